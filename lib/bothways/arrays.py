@@ -43,6 +43,17 @@ def anywhere(flags: Any) -> bool:
     return bool(np.count_nonzero(flags) if isinstance(flags, np.ndarray) else flags)
 
 
+def extremes(values: Array) -> tuple[float, float]:
+    """Return the least and the greatest entry, with less overhead than `min` and `max`.
+
+    >>> extremes(np.array([2.0, 1, 3])), extremes(np.array([2, np.nan]))
+    ((1.0, 3.0), (nan, nan))
+    """
+    if values.flags.c_contiguous:  # otherwise argmin would take a copy
+        return values.item(values.argmin()), values.item(values.argmax())
+    return values.min().item(), values.max().item()
+
+
 def where(flags: Any, yes: Real, no: Real) -> Real:
     """Do the job of `numpy.where`, without its overhead on single numbers."""
     if isinstance(flags, np.bool_) and isinstance(yes, float) and isinstance(no, float):

@@ -1,6 +1,7 @@
 """Counts in categories: goodness of fit, and the independence of two classifications."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from bothways.analyses.null_models import Fitted, Given, Independent
 from bothways.arrays import Array, Seed
 from bothways.errors import InputError
 from bothways.results import Comparison, IntervalKind, Settings
+
+Names = tuple[str, ...]
 
 _MOST_CELLS = 100_000
 
@@ -58,7 +61,7 @@ def goodness_of_fit(
         raise InputError(f"{given} is given, so probabilities must be a function of parameters.")
     else:
         null = Given(_matched(probabilities, labels, len(counts)))
-    names = labels or [f"cell {i + 1}" for i in range(len(counts))]
+    names = _distinct(labels) if labels else _numbered(len(counts))
     settings = Settings.read(level, interval, null, "two-sided", prior, test_prior)
     return _compare(settings, counts, names, statistic, simulate, rng)
 
@@ -96,21 +99,30 @@ def independence(
     with_totals = [(side[:-1].sum(axis=0) == side[-1]).all() for side in (counts, counts.T)]
     if all(with_totals) and min(counts.shape) > 2:
         raise InputError("table's last row and column are the totals of the rest. Leave them out.")
-    names = [f"{row}, {column}" for row in rows for column in columns]
+    names = _distinct([f"{row}, {column}" for row in rows for column in columns])
     null = Independent(*counts.shape)
     settings = Settings.read(level, interval, null, "two-sided", prior, test_prior)
     return _compare(settings, _counts(counts.ravel(), "table"), names, statistic, simulate, rng)
 
 
 def _compare(
-    settings: Settings, counts: Array, names: list[str], statistic: str, simulate: int, rng: Seed
+    settings: Settings, counts: Array, names: Names, statistic: str, simulate: int, rng: Seed
 ) -> Comparison:
     inputs.choice(statistic, "statistic", STATISTICS)
-    if len(set(names)) < len(names):
-        raise InputError("Two cells have the same label. Add their counts together.")
     repeats = inputs.whole(simulate, "simulate", 0, 1e7)
     seed = int(inputs.generator(rng).integers(2**63)) if repeats or rng is not None else None
-    return Comparison(Cells(settings, counts, tuple(names), statistic, repeats, seed).checked())
+    return Comparison(Cells(settings, counts, names, statistic, repeats, seed).checked())
+
+
+def _distinct(labels: list[str]) -> Names:
+    if len(set(labels)) < len(labels):
+        raise InputError("Two cells have the same label. Add their counts together.")
+    return tuple(labels)
+
+
+@lru_cache(maxsize=8)
+def _numbered(cells: int) -> Names:
+    return tuple(f"cell {i + 1}" for i in range(cells))
 
 
 def _counts(counts: Array, name: str) -> Array:

@@ -1,7 +1,6 @@
 """Multinomial counts, set against a null model of their probabilities."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -11,10 +10,11 @@ from bothways import inputs
 from bothways.analyses.null_models import NullModel, log_dirichlet_evidence
 from bothways.analyses.proportion import Proportion
 from bothways.analyses.scalar import Named, plural
-from bothways.arrays import Array, Real, frozen
+from bothways.arrays import Array, Real, extremes
 from bothways.display.progress import progress_bar
 from bothways.distributions import Beta, Dirichlet, Multinomial
 from bothways.errors import InputError
+from bothways.lazy import cached_property
 from bothways.results import Analysis, BayesianSet, Experiment, FrequentistSet
 from bothways.testing.hypothesis import Test
 
@@ -56,9 +56,10 @@ class Cells(Analysis):
     def checked(self) -> Self:
         """Refuse a prior that is not a Dirichlet over the cells."""
         for name in "prior", "test_prior":
-            prior = getattr(self.settings, name)
+            if (prior := getattr(self.settings, name)) is None:
+                continue
             fits = isinstance(prior, Dirichlet) and prior.dimension == len(self.counts)
-            if prior is not None and not (fits and (prior.proper or name == "prior")):
+            if not (fits and (prior.proper or name == "prior")):
                 raise InputError(
                     f"{name} is {prior!r}, but it must be a {'proper ' * (name != 'prior')}"
                     f"Dirichlet over the {len(self.counts)} cells."
@@ -68,7 +69,9 @@ class Cells(Analysis):
     @cached_property
     def expected(self) -> Array:
         """The counts expected under H0."""
-        return np.asarray(self.counts.sum() * self.null.probabilities(self.counts))
+        expected = np.add.reduce(self.counts) * self.null.probabilities(self.counts)
+        expected.setflags(write=False)
+        return expected
 
     def frequentist(self) -> FrequentistSet:
         """Return each cell's share, the `expected` counts, H0's `parameters` and the test."""
@@ -78,7 +81,7 @@ class Cells(Analysis):
             lambda name: self._cell(name).frequentist(),
             "maximum likelihood, Clopper-Pearson interval",
             self.test,
-            expected=frozen(self.expected),
+            expected=self.expected,
             parameters=self.null.estimates(self.counts),
         )
 
@@ -92,7 +95,7 @@ class Cells(Analysis):
             note = f"The p-value is from {self.repeats:,} simulated tables, to within ±{error:.1g}."
             return Test(name, symbol, value, p, note=note)
         df = len(self.counts) - 1 - self.null.estimated
-        least, note = expected.min(), ""
+        least, note = extremes(expected)[0], ""
         if least < 1 or (least < 5 and (expected < 5).mean() > 0.2):  # Cochran's rule
             note = f"Expected counts fall to {least:.2g}; simulate=9999 is safer than χ²."
         return Test(name, symbol, value, float(chdtrc(df, value)), df, note)
@@ -172,7 +175,8 @@ class Cells(Analysis):
     def _distance(self, counts: Array, expected: Array) -> Real:
         expected = np.maximum(expected, 1e-200)  # so that a cell of an empty margin adds nothing
         if self.statistic == "pearson":
-            return ((counts - expected) ** 2 / expected).sum(axis=-1)
+            gaps = counts - expected
+            return np.vecdot(gaps, gaps / expected)
         return np.maximum(2 * xlogy(counts, counts / expected).sum(axis=-1), 0)
 
     def _simulated_pvalue(self, value: float) -> float:

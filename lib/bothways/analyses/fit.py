@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -20,6 +19,7 @@ from bothways.arrays import Array, Seed
 from bothways.display.formatting import figure
 from bothways.distributions import Law, Normal, compound
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.likelihood import Likelihood
 from bothways.prediction import pivotal_predictive
 from bothways.priors.reference import reference_prior, require_spread

@@ -2,13 +2,13 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from bothways.analyses.scalar import Named, Scalar
 from bothways.arrays import Array
 from bothways.distributions import Cauchy, Distribution, Normal, StudentT, compound
 from bothways.errors import NoAnswerError
+from bothways.lazy import cached_property
 from bothways.results import Frequentist, Settings
 from bothways.testing import JZS
 from bothways.testing.hypothesis import Test

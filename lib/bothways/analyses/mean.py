@@ -79,7 +79,7 @@ class Mean(Location):
     @property
     def centre(self) -> float:
         """The sample mean."""
-        return float(self.sample.estimate[0])
+        return self.sample.estimate.item()
 
     def family(self) -> str:
         """Return the name of the pivot."""

@@ -1,7 +1,6 @@
 """The posterior of any model, by the most accurate method that works for it."""
 
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from bothways.arrays import Array, Real, Seed
 from bothways.distributions import Density, Distribution
 from bothways.errors import ConvergenceError, ImproperError, NoAnswerError
 from bothways.fits import Fit
+from bothways.lazy import cached_property
 from bothways.likelihood import Likelihood
 from bothways.likelihood.parameters import Parameters
 from bothways.likelihood.target import Target

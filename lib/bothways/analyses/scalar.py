@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from bothways.approximation.normal import carried_back
 from bothways.arrays import Array, Real
 from bothways.distributions import Density, Distribution, Normal
 from bothways.errors import InputError
+from bothways.lazy import cached_property
 from bothways.likelihood.weighting import require_within, weighted
 from bothways.numerics.bounds import Bounds
 from bothways.results import Analysis, Bayesian, Experiment, Frequentist, Settings

@@ -1,7 +1,7 @@
 """What the comparisons of two proportions and of two rates share."""
 
 from dataclasses import dataclass, replace
-from math import isnan
+from math import hypot, isnan
 from typing import Any
 
 import numpy as np
@@ -50,16 +50,20 @@ class TwoCounts(Scalar):
         return value
 
     def se(self) -> float:
-        """Return the standard error; for a ratio, by the delta method."""
-        groups = self.first, self.second
-        errors = np.array([group.se() for group in groups])
-        if self.contrast == "difference":
-            return float(np.hypot(*errors))
-        if not 0 < self.estimate() < np.inf:
+        """Return the standard error."""
+        each = [(group.estimate, group.se()) for group in (self.first, self.second)]
+        if self.contrast != "difference" and not 0 < self.estimate() < np.inf:
             raise NoAnswerError(f"The {self.contrast} is on a bound, so it has no standard error.")
-        each = np.array([group.estimate for group in groups])
-        each *= 1 - each if self.contrast == "odds ratio" else 1
-        return self.estimate() * float(np.hypot(*errors / each))
+        return self.delta_method(self.estimate(), *each)
+
+    def delta_method(self, contrast: float, *groups: tuple[float, float]) -> float:
+        """Return the standard error of a contrast, from each group's value and standard error."""
+        (a, one), (b, other) = groups
+        if self.contrast == "difference":
+            return hypot(one, other)
+        if self.contrast == "odds ratio":
+            a, b = a * (1 - a), b * (1 - b)
+        return contrast * hypot(one / a, other / b)
 
     def score_test(self, z: float) -> Test:
         """Return the test whose standard normal statistic is z."""

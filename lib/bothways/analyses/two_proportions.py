@@ -96,20 +96,17 @@ class TwoProportions(TwoCounts):
 
     def pivot(self) -> Signed:
         """Return the score statistic as a function of the null value."""
-        a, b = ((group.x + 0.5) / (group.n + 1) for group in (self.first, self.second))
+        m, n = self.first.n, self.second.n
+        a, b = (self.first.x + 0.5) / (m + 1), (self.second.x + 0.5) / (n + 1)
         centre = float(KINDS[self.contrast].of(a, b))
-        step = sqrt(a * (1 - a) / self.first.n + b * (1 - b) / self.second.n)
-        step = step if self.contrast == "difference" else centre / 2
+        step = self.delta_method(centre, (a, sqrt(a * (1 - a) / m)), (b, sqrt(b * (1 - b) / n)))
         return Signed(self.z, centre, step, self.bounds)
 
     def z(self, null: float) -> float:
         """Return the root of Pearson's statistic against the best proportions under H0."""
-        squares, gaps = 0.0, []
-        for group, p in zip((self.first, self.second), self._best_under(null), strict=True):
-            gaps.append(gap := group.x / group.n - p)
-            if abs(gap) > 1e-15:
-                squares += group.n * gap**2 / (p * (1 - p)) if 0 < p < 1 else inf
-        return copysign(sqrt(squares), gaps[0] - gaps[1])
+        first, second, (p, q) = self.first, self.second, self._best_under(null)
+        one, other = first.x / first.n - p, second.x / second.n - q
+        return copysign(sqrt(_pearson(one, first.n, p) + _pearson(other, second.n, q)), one - other)
 
     def _equal(self, null: float) -> bool:
         return null == (0 if self.contrast == "difference" else 1)
@@ -135,6 +132,13 @@ class TwoProportions(TwoCounts):
             root = sqrt(max(b * b + 4 * a * (x + y), 0))
             q = 2 * (x + y) / (b + root) if b > 0 else (root - b) / (2 * a)
         return min(max(float(KINDS[self.contrast].first(null, q)), 0), 1), min(q, 1)
+
+
+def _pearson(gap: float, n: float, p: float) -> float:
+    """Return n gap^2 / (p (1 - p)), where `gap` is the share seen less p."""
+    if abs(gap) <= 1e-15:
+        return 0
+    return n * gap * gap / (p * (1 - p)) if 0 < p < 1 else inf
 
 
 def _score(x: float, n: float, p: float) -> float:

@@ -1,7 +1,6 @@
 """The variance of a normal sample."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from bothways.distributions import (
     compound,
 )
 from bothways.errors import NoAnswerError
+from bothways.lazy import cached_property
 from bothways.priors import conjugate
 from bothways.priors.normal_update import Summary
 from bothways.results import (

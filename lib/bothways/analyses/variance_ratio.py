@@ -1,7 +1,6 @@
 """The ratio of the variances of two normal samples."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from bothways.analyses.variance import Variance
 from bothways.arrays import Real
 from bothways.distributions import Contrast, Distribution, InverseGamma, NormalGamma, ScaledF
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.results import (
     Comparison,
     Experiment,

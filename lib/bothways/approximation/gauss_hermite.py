@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from bothways.distributions import Distribution
 from bothways.errors import ConvergenceError, InputError
 from bothways.fits import Fit
 from bothways.fits.functions import on_points
+from bothways.lazy import cached_property
 from bothways.likelihood.target import Target
 from bothways.numerics.special import log_sum_exp
 

@@ -1,7 +1,6 @@
 """Lindley's approximation: the normal, skewed by the next term of the Taylor series."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from bothways.arrays import Array, Real
 from bothways.distributions import Density, Distribution
 from bothways.errors import ConvergenceError
 from bothways.fits.functions import on_points
+from bothways.lazy import cached_property
 from bothways.numerics.derivatives import derivatives
 
 

@@ -1,7 +1,6 @@
 """The Bayes estimate: the value that minimises the posterior expected loss."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from bothways.display.formatting import figure
 from bothways.display.shown import Shown
 from bothways.distributions import Distribution
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 
 
 def bayes_estimate(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from bothways import inputs
 from bothways.display.axis import Axis
 from bothways.display.formatting import text
 from bothways.display.layers import Layer, Mark, as_days
+from bothways.lazy import cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """The difference of two independent Student t variables."""
 
-from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -10,6 +9,7 @@ from bothways.arrays import Array, Real
 from bothways.distributions.contrast import Contrast
 from bothways.distributions.location_scale import StudentT, Symmetric
 from bothways.inputs import POSITIVE, REAL
+from bothways.lazy import cached_property
 
 _ANGLE = inputs.Domain("an angle in radians, above 0 and up to pi / 2", 1e-150, np.pi / 2)
 

@@ -1,6 +1,5 @@
 """Counts whose chance of success is itself uncertain, with a beta distribution."""
 
-from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -9,6 +8,7 @@ from bothways.arrays import Array, Real, where
 from bothways.distributions.discrete import Discrete, whole_numbers
 from bothways.distributions.family import Family
 from bothways.inputs import COUNT, POSITIVE
+from bothways.lazy import cached_property
 from bothways.numerics.special import log_beta_density, log_binomial
 
 

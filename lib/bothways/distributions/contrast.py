@@ -1,7 +1,6 @@
 """The difference, ratio or odds ratio of two independent quantities."""
 
 from collections.abc import Callable
-from functools import cached_property
 from operator import add, mul
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from bothways.distributions.beta import Beta
 from bothways.distributions.highest_density import of_any_shape
 from bothways.distributions.region import Region
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.numerics.roots import from_first, solve
 from bothways.numerics.special import log_sum_exp
 

@@ -1,7 +1,5 @@
 """A distribution given by any log-density, normalised numerically."""
 
-from functools import cached_property
-
 import numpy as np
 from scipy.special import xlogy
 
@@ -9,6 +7,7 @@ from bothways import inputs
 from bothways.arrays import Array, Function, Real, frozen
 from bothways.distributions.base import Distribution
 from bothways.errors import ImproperError, InputError, NoMassError
+from bothways.lazy import cached_property
 from bothways.numerics.integral import NODES, WEIGHTS, Integral
 
 _MOST_TAILS = 8  # integrated in one call; for more, 1e-9 of the whole mass is the accuracy

@@ -1,7 +1,6 @@
 """A distribution known only through a sample from it."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import scipy
@@ -11,6 +10,7 @@ from bothways.arrays import Array, Function, Real, frozen
 from bothways.distributions.base import Distribution
 from bothways.distributions.region import Region
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 
 _CELLS = 1024
 

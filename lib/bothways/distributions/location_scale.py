@@ -162,8 +162,7 @@ class StudentT(Symmetric):
         return special.stdtr(self.df, z)
 
     def _standard_ppf(self, q: Real) -> Real:
-        z = special.stdtrit(self.df, q)
-        return where(q < np.float64(0.5), -abs(z), z)  # stdtrit overflows to +inf in both tails
+        return np.copysign(special.stdtrit(self.df, q), q - 0.5)  # it can be +inf in both tails
 
     def _mean(self) -> Real:
         return where(self.df > 1, self.location, np.nan)

@@ -1,7 +1,6 @@
 """Weighted averages of distributions."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from bothways.distributions.discrete import Discrete
 from bothways.distributions.family import Family
 from bothways.distributions.joint import Joint
 from bothways.errors import InputError
+from bothways.lazy import cached_property
 from bothways.numerics.roots import solve
 from bothways.numerics.special import log_sum_exp
 

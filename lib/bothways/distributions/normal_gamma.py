@@ -1,6 +1,5 @@
 """The joint distribution of a normal mean, or regression coefficients, and their precision."""
 
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from bothways.distributions.joint import Joint
 from bothways.distributions.location_scale import Normal, StudentT
 from bothways.errors import InputError
 from bothways.inputs import NON_NEGATIVE, POSITIVE, REAL
+from bothways.lazy import cached_property
 
 
 class NormalGamma(Family, Joint):

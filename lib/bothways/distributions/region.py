@@ -9,6 +9,7 @@ from bothways import inputs
 from bothways.arrays import Array, Real, plain
 from bothways.display.formatting import figure
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -50,11 +51,10 @@ class Region:
         """Return the region of one piece."""
         return cls([(low, high)], plain(mass), discrete)
 
-    @property
+    @cached_property
     def pieces(self) -> tuple[tuple[Real, Real], ...]:
         """The intervals (low, high), from left to right."""
-        rows = self.edges.tolist() if self.edges.ndim == 2 else self.edges
-        return tuple(map(tuple, rows))
+        return tuple(map(tuple, self.edges.tolist() if self.edges.ndim == 2 else self.edges))
 
     @property
     def low(self) -> Real:
@@ -111,5 +111,4 @@ class Region:
     def _only_piece(self) -> tuple[Real, Real]:
         if len(self.edges) > 1:
             raise NoAnswerError(f"The region is in several pieces, {self}. Use .pieces.")
-        low, high = self.edges.tolist()[0] if self.edges.ndim == 2 else self.edges[0]
-        return low, high
+        return self.pieces[0]

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from bothways.dynamic.run import MOST_STEPS
 from bothways.dynamic.stretch import Stretch
 from bothways.dynamic.surface import Surface
 from bothways.errors import ConvergenceError, InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.likelihood import Model
 from bothways.results import Experiment, Frequentist, Prediction, Settings
 from bothways.results.settings import name_of

@@ -1,7 +1,6 @@
 """Forecasts of the next observations, one by one and in total."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from bothways.distributions import MultivariateNormal, MultivariateStudentT, Nor
 from bothways.dynamic.arrays import Trace
 from bothways.dynamic.path import Path, law_of, summary
 from bothways.errors import InputError
+from bothways.lazy import cached_property
 
 _MOST_JOINT = 2000
 

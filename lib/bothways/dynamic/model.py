@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any, Unpack
 
 import numpy as np
@@ -18,6 +17,7 @@ from bothways.dynamic.run import Run
 from bothways.dynamic.surface import Surface
 from bothways.errors import InputError
 from bothways.inputs.numbers import require
+from bothways.lazy import cached_property
 from bothways.results import Comparison, IntervalKind, Settings
 from bothways.results.sides import Fixed
 

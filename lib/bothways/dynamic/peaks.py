@@ -5,7 +5,6 @@ Newton's method climbs in u, where a variance is its scale times u^2 and a disco
 """
 
 from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from bothways.arrays import Array, Function, Mask, Real, frozen
 from bothways.dynamic.slopes import Slopes
 from bothways.dynamic.surface import Surface
 from bothways.errors import ConvergenceError
+from bothways.lazy import cached_property
 from bothways.likelihood import Likelihood, Model
 from bothways.likelihood.nuisance import Profile
 from bothways.likelihood.target import Target

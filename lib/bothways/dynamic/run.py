@@ -1,7 +1,6 @@
 """A filtered series, from which to update, forecast and look back."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from bothways.dynamic.states import Smoothed, States
 from bothways.dynamic.stretch import Stretch
 from bothways.dynamic.timeline import Timeline, index_of, read_series, times_of
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 
 MOST_STEPS = 1_000_000
 

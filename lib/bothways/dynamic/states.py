@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from bothways.dynamic.layout import Layout
 from bothways.dynamic.path import MOST_ROWS, Path, inflation, law_of, summary, times
 from bothways.dynamic.timeline import Timeline
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.results.sides import Fixed
 
 if TYPE_CHECKING:

@@ -1,6 +1,5 @@
 """The empirical distribution function, and a confidence band for the true one."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from bothways.display.formatting import figure, percent
 from bothways.display.layers import Layer
 from bothways.display.shown import Shown
 from bothways.distributions import Distribution, Finite
+from bothways.lazy import cached_property
 
 _MOST_STEPS = 1000  # in a picture
 

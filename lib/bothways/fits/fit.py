@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from bothways.display import Panel, Scene, Table, curve, shade
 from bothways.display.formatting import figure, percent
 from bothways.distributions import Distribution, Region
 from bothways.errors import ConvergenceError, ImproperError, InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.likelihood.parameters import Parameters
 
 if TYPE_CHECKING:

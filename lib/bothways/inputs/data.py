@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from bothways.arrays import Array, anywhere
+from bothways.arrays import Array, anywhere, extremes
 from bothways.errors import InputError
 from bothways.inputs.domains import COUNT, REAL, SQUARABLE, Domain
 from bothways.inputs.numbers import as_floats, require
@@ -121,7 +121,7 @@ def _complete(values: Array, name: str, domain: Domain) -> bool:
     # One pass settles the usual case. On a long column it would wait for threads.
     if domain is REAL and values.size < 10_000 and 1e-290 < np.vdot(values, values) < 1e300:
         return True
-    least, most = np.minimum.reduce(values, None), np.maximum.reduce(values, None)
+    least, most = extremes(values)
     inside = domain.low <= least and most <= domain.high  # NaN is not
     if not inside or (domain.whole and not domain.holds_all(values)):
         return False

@@ -7,7 +7,7 @@ from math import inf, nextafter, ulp
 
 import numpy as np
 
-from bothways.arrays import Array, Real
+from bothways.arrays import Array, Real, extremes
 
 _LARGEST = sys.float_info.max
 
@@ -31,11 +31,12 @@ class Domain:
         """Say whether every value belongs. The extremes decide, and a NaN makes both NaN."""
         if self is REAL or not values.size:
             return bool(np.count_nonzero(np.isfinite(values)) == values.size)
-        if not self.low <= np.minimum.reduce(values, None):
+        least, most = extremes(values)
+        if not self.low <= least <= most <= self.high:
             return False
-        if not np.maximum.reduce(values, None) <= self.high:
-            return False
-        return not self.whole or not np.count_nonzero(np.floor(values) != values)
+        if not self.whole or values.dtype.kind != "f":
+            return True
+        return not np.count_nonzero(np.floor(values) != values)
 
     def holds_one(self, value: object) -> bool:
         """Say, quickly, whether this is a single Python number that belongs."""

@@ -53,7 +53,8 @@ def _numbered(column: Any) -> tuple[Any, list[str]]:
             codes, values = pd.factorize(text)
             values = np.asarray(values)
             order = values.argsort()
-            codes, values = np.append(order.argsort(), -1).take(codes), values[order]
+            values = values[order]
+            np.append(order.argsort(), -1).take(codes, out=codes, mode="wrap")
         else:
             codes, values = pd.factorize(column, sort=True)
     except TypeError:

@@ -9,9 +9,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from bothways.arrays import Array, Real, anywhere
+from bothways.arrays import Array, Real
 from bothways.errors import InputError
 from bothways.inputs.domains import NON_NEGATIVE, REAL, Domain
+
+_ONE = Domain("1, but for rounding", 1 - 1e-6, 1 + 1e-6)
 
 
 def numbers(value: Any, name: str, domain: Domain = REAL) -> Real:
@@ -24,7 +26,8 @@ def numbers(value: Any, name: str, domain: Domain = REAL) -> Real:
     if domain.holds_one(value):
         return np.float64(value)
     values = as_floats(value, name)
-    require(values, name, domain)
+    integers = type(value) is np.ndarray and value.dtype.kind == "i"  # these are quicker to check
+    require(value if integers else values, name, domain)
     return values[()] if values.ndim == 0 else values
 
 
@@ -49,11 +52,10 @@ def vector(value: Any, name: str, domain: Domain = REAL) -> Array:
 def probabilities(value: Any, name: str) -> Array:
     """Return probabilities that add up to 1 along the last axis."""
     values = np.atleast_1d(numbers(value, name, NON_NEGATIVE))
-    totals = values.sum(axis=-1, keepdims=True)
-    wrong = np.abs(totals - 1) > 1e-6
-    if anywhere(wrong):
+    totals = np.add.reduce(values, -1, keepdims=True)
+    if not _ONE.holds_all(totals):
         raise InputError(
-            f"{name} add up to {totals[wrong][0]:.8g}, but they must add up to 1. "
+            f"{name} add up to {totals[~_ONE.holds(totals)][0]:.8g}, but they must add up to 1. "
             "If they are relative weights, divide them by their sum."
         )
     return values / totals

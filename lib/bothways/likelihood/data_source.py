@@ -1,7 +1,6 @@
 """What a model says about its data: their density, their range and how to simulate them."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from bothways import inputs
 from bothways.arrays import Array, Real
 from bothways.distributions import Distribution, Family, Joint
 from bothways.errors import ImproperError, InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.likelihood import information
 from bothways.likelihood.evaluation import table_of
 from bothways.likelihood.parameters import Parameters

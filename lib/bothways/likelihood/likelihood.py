@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from copy import copy
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from bothways import inputs
 from bothways.arrays import Array, Real, Seed, frozen, plain
 from bothways.distributions import Density, Distribution
 from bothways.errors import ConvergenceError, InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.likelihood.evaluation import ShapeError, forgiving
 from bothways.likelihood.model import as_model
 from bothways.likelihood.nuisance import Profile, integrate_out

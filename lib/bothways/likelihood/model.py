@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import copy
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from bothways import inputs
 from bothways.arrays import Array, Real, Seed, frozen
 from bothways.distributions import Distribution, Family, Law
 from bothways.errors import ImproperError, InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.likelihood import information
 from bothways.likelihood.data_source import DataSource
 from bothways.likelihood.evaluation import ShapeError, forgiving

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from bothways.arrays import Array, Real
 from bothways.distributions import Dirichlet, Joint, Law, NormalGamma
 from bothways.errors import ConvergenceError, InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.likelihood.evaluation import forgiving
 from bothways.likelihood.joint_prior import JointPrior
 from bothways.likelihood.likelihood import Likelihood

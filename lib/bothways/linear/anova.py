@@ -13,7 +13,7 @@ from bothways.errors import InputError
 from bothways.inputs.numbers import shown
 from bothways.linear import design as d
 from bothways.linear.lm import LinearModel, rows_of
-from bothways.linear.model import settings_of
+from bothways.linear.model import Rows, settings_of
 from bothways.linear.normal import NormalLinear
 from bothways.linear.restriction import Restriction
 from bothways.linear.squares import Squares
@@ -57,20 +57,22 @@ def anova(
     origin, triangle = np.zeros(size + 1), np.zeros((size + 1, size + 1))
     origin[-1], roots = values[0], np.sqrt(counts)
     with np.errstate(all="ignore"):
-        residuals, means = values - values[0], np.zeros(size)
-        for _ in range(2):  # the second pass removes the rounding of the first
-            shift = np.bincount(codes, residuals) / counts
-            residuals -= shift.take(codes)
-            means += shift
+        gaps = values - values[0]
+        means = np.bincount(codes, gaps) / counts
+        gaps -= means.take(codes)
+        rounding = np.bincount(codes, gaps) / counts  # what the first pass left in each mean
+        left = max(np.einsum("i,i", gaps, gaps) - counts.dot(rounding**2), 0)
         np.fill_diagonal(triangle[:-1], roots)
-        triangle[:-1, -1], triangle[-1, -1] = means * roots, np.square(residuals).sum() ** 0.5
+        triangle[:-1, -1], triangle[-1, -1] = (means + rounding) * roots, left**0.5
     squares = Squares(layout, len(values), origin, triangle)
 
     def predictors() -> tuple[Array, Any]:
         return np.eye(size)[codes], labels
 
-    kept = values, None, lambda: rows_of(labels, values, None, residuals, 1 / counts[codes])
-    model = OneWay(settings, layout, squares, kept, predictors=predictors)
+    def rows() -> Rows:
+        return rows_of(labels, values, None, gaps - rounding[codes], 1 / counts[codes])
+
+    model = OneWay(settings, layout, squares, (values, None, rows), predictors=predictors)
     return LinearModel(model.checked())
 
 

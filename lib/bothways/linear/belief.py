@@ -1,6 +1,5 @@
 """Normal-gamma beliefs about named coefficients, and Bayes factors for linear hypotheses."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from bothways.arrays import Array, Real
 from bothways.display.formatting import figure
 from bothways.distributions import NormalGamma
 from bothways.errors import InputError
+from bothways.lazy import cached_property
 from bothways.linear.restriction import Restriction
 from bothways.linear.spread import Spread
 from bothways.linear.triangles import inverse_of

@@ -144,9 +144,7 @@ def from_arrays(
     names = None if plain else _column_names(x)
     names = _numbered(matrix.shape[1]) if names is None else names
     columns = {"y": (y, domain)}
-    with np.errstate(all="ignore"):
-        complete = np.isfinite(matrix.sum(dtype=float))
-    if not complete:
+    if not inputs.REAL.holds_all(matrix):
         for j in np.flatnonzero(~np.isfinite(matrix).all(axis=0)):
             columns[f"X's column {names[j]}"] = matrix[:, j], inputs.REAL
     index, own = labels_of(x), labels_of(y)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bothways.analyses.scalar import Named, plural
 from bothways.distributions import Distribution, Region
 from bothways.errors import NoAnswerError
+from bothways.lazy import cached_property
 from bothways.linear import tables
 from bothways.linear.design import NewRows
 from bothways.linear.sides import Beliefs, Estimates, Marginals, Shortcuts

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
 from math import prod
 from typing import Any
 
@@ -12,6 +11,7 @@ from bothways import inputs
 from bothways.arrays import Array
 from bothways.errors import InputError, LimitError
 from bothways.inputs.numbers import require, shown
+from bothways.lazy import cached_property
 from bothways.linear import design as d
 from bothways.linear.columns import as_numbers, names_in, read_column, require_known
 from bothways.linear.parsing import Parsed, explained, parse

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from bothways.analyses.scalar import plural
 from bothways.arrays import Array
 from bothways.display.formatting import figure
 from bothways.errors import NoAnswerError
+from bothways.lazy import cached_property
 from bothways.linear.design import listed
 from bothways.linear.model import Linear, Rows
 from bothways.linear.parabola import strays

@@ -5,7 +5,6 @@ whatever skewness the posterior has, however small the sample.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from scipy.special import digamma, logsumexp, softmax
 
 from bothways.arrays import Array
 from bothways.errors import ConvergenceError, ImproperError
+from bothways.lazy import cached_property
 from bothways.likelihood.parameters import Parameters
 from bothways.likelihood.target import Target
 from bothways.linear.annealing import anneal

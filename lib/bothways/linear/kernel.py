@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from bothways.arrays import Array
+from bothways.lazy import cached_property
 from bothways.linear.problem import Peak, Problem
 from bothways.linear.responses import Response
 from bothways.linear.triangles import blocks

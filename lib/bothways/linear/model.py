@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from bothways.analyses.scalar import Named
 from bothways.arrays import Array
 from bothways.distributions import Distribution
 from bothways.errors import InputError
+from bothways.lazy import cached_property
 from bothways.linear.belief import positions
 from bothways.linear.design import Layout
 from bothways.linear.restriction import Restriction

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from bothways.arrays import Array
 from bothways.display.formatting import figure
 from bothways.distributions import Distribution
 from bothways.errors import ImproperError, InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.linear.belief import Coefficients, conjugate_log_bf10
 from bothways.linear.model import Linear, Rows
 from bothways.linear.quality import LeastSquares
@@ -58,24 +58,26 @@ class NormalLinear(Linear):
         self.squares.require_full_rank()
         return self.squares.estimate
 
-    @property
+    @cached_property
     def dispersion(self) -> float:
         """s^2, the unbiased estimate of the variance."""
         self.squares.require_full_rank()
-        if not self.df_residual or not self.squares.residual_squares:
+        squares, df = self.squares.residual_squares, self.df_residual
+        if not df or not squares:
             cause = "The model fits the response exactly"
-            if not self.df_residual:
+            if not df:
                 cause = "There are only as many observations as coefficients"
             raise NoAnswerError(
                 f"{cause}, so the variance cannot be estimated and the tests are undefined. A "
                 "proper NormalGamma prior gives the Bayesian side an answer."
             )
-        return self.squares.residual_squares / self.df_residual
+        return squares / df
 
     @cached_property
     def sampling(self) -> Spread:
         """The estimates plus their error, which is t with scale matrix s^2 (X'WX)^-1."""
-        return Spread(self.estimate, self.dispersion**0.5 * self.squares.inverse, self.df_residual)
+        squares = self.squares
+        return Spread(squares.estimate, self.dispersion**0.5 * squares.inverse, self.df_residual)
 
     @cached_property
     def rows(self) -> Rows:

@@ -6,13 +6,13 @@ information matrix is then well conditioned whatever the units and origin of the
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from bothways.arrays import Array
+from bothways.lazy import cached_property
 from bothways.linear.design import Design
 from bothways.linear.responses import Response
 from bothways.linear.restriction import Restriction

@@ -1,7 +1,7 @@
 """Each school's answer about every coefficient, or every predicted row, a column at a time."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from bothways import inputs
 from bothways.arrays import Array
+from bothways.lazy import cached_property
 from bothways.linear.spread import Ellipsoid
 from bothways.results import BayesianSet, FrequentistSet
 from bothways.results.several import Several
@@ -107,7 +108,7 @@ class RowColumns(Columns):
         return self
 
     @cached_property
-    def names(self) -> tuple[str, ...]:  # type: ignore[override]
+    def names(self) -> tuple[str, ...]:
         """Each row's label, as text."""
         return self._rows.names
 

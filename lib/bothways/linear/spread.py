@@ -4,7 +4,7 @@ With x near 1e9, the correlation of intercept and slope rounds to -1. The root s
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,11 @@ from bothways.arrays import Array, Real, frozen, plain
 from bothways.display.formatting import figure, percent
 from bothways.distributions import ChiSquared, F, MultivariateStudentT, Normal, StudentT
 from bothways.errors import InputError
+from bothways.lazy import cached_property
 from bothways.linear.triangles import triangle_of
 
 
-@dataclass(frozen=True)
+@dataclass
 class Spread:
     """centre + factor @ z + root(noise) e, where (z, e) is spherical: t, or normal if df is None.
 

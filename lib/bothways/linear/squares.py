@@ -1,20 +1,21 @@
 """Least squares by a QR factorisation, taken over blocks of rows so that X is never copied."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 import scipy
 
-from bothways.arrays import Array
+from bothways.arrays import Array, extremes
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.linear.design import Layout, listed
 from bothways.linear.triangles import (
-    blocks,
     cholesky_triangle,
     inverse_of,
+    shifted_blocks,
     stacked_triangle,
     triangle_of,
+    with_room,
 )
 from bothways.priors.normal_update import Summary
 
@@ -54,15 +55,16 @@ class Squares:
         self.triangle, self.log_weights = triangle, log_weights
         root, target = triangle[:-1, :-1], triangle[:-1, -1]
         with np.errstate(all="ignore"):
-            whole = triangle + np.add.reduce(triangle[:, : layout.constant], 1)[:, None] * origin
-            self.root, self._sizes = whole[:-1, :-1], np.hypot.reduce(whole, axis=0)
+            ones = triangle[:, : layout.constant]
+            whole = triangle + (ones if layout.constant == 1 else ones.sum(1)[:, None]) * origin
+            self.root, self._sizes = whole[:-1, :-1], np.hypot.reduce(whole)
             self._require_range()
-            self._drift = _EPSILON * min(n, _MOST_SUMMED) * np.hypot.reduce(triangle, axis=0)
+            self._drift = _EPSILON * min(n, _MOST_SUMMED) * np.hypot.reduce(triangle)
             self.shifted_inverse = inverse_of(root)
             self.inverse = self.unshift(self.shifted_inverse)
             doubt = _REDUNDANT * self._sizes[:-1].dot(np.abs(self.inverse))
             doubt += self._drift[:-1].dot(np.abs(self.shifted_inverse))
-            self.full_rank = all(each < 1 for each in doubt.tolist())
+            self.full_rank = extremes(doubt)[1] < 1
         if self.full_rank:
             self.shifted_estimate = scipy.linalg.lapack.dtrtrs(root, target)[0]
         else:
@@ -99,13 +101,13 @@ class Squares:
                 origin[layout.constant : -1], origin[-1] = x[0, layout.constant - first :], y[0]
 
         def parts() -> Iterator[Array]:
-            for rows in blocks(len(y), width):
-                part = np.empty((width, rows.stop - rows.start))
-                part[:first], part[first:-1], part[-1] = 1, x[rows].T, y[rows]
-                part -= origin[:, None]
+            for rows, shifted in shifted_blocks(x, origin[first:-1]):
+                whole, part = with_room(len(shifted), width, rows.start > 0)
+                part[:first], part[first:-1] = 1, shifted.T
+                np.subtract(y[rows], origin[-1], out=part[-1])
                 if weights is not None:
                     part *= np.sqrt(weights[rows])
-                yield part
+                yield whole
 
         with np.errstate(all="ignore"):
             triangle = cholesky_triangle(parts()) if rough and x.size > _FEW_ENTRIES else None
@@ -123,10 +125,11 @@ class Squares:
     @cached_property
     def residual_squares(self) -> float:
         """The least sum of squares. What rounding alone would leave counts as 0."""
-        gap = self.triangle[:, -1]
-        left = abs(gap[-1])
+        left = abs(self.triangle[-1, -1])
         if not self.full_rank:
-            left = np.linalg.norm(gap - self.triangle[:, :-1] @ self.shifted_estimate)
+            left = np.linalg.norm(
+                self.triangle[:, -1] - self.triangle[:, :-1] @ self.shifted_estimate
+            )
         errors = 2 * _EPSILON * self._sizes + self._drift / 4
         noise = errors[-1] + np.abs(self.shifted_estimate).dot(errors[:-1])
         return float(left**2) if left > noise else 0.0
@@ -161,11 +164,10 @@ class Squares:
     def shifted_rows(self, x: Array) -> Iterator[tuple[slice, Array]]:
         """Yield the transpose of X - origin, a block of rows at a time."""
         first, width = int(self.layout.intercept), len(self.root)
-        for rows in blocks(len(x), width):
-            shifted = np.empty((width, rows.stop - rows.start))
-            shifted[:first] = 1
-            np.subtract(x[rows].T, self.origin[first:-1, None], out=shifted[first:])
-            yield rows, shifted
+        for rows, shifted in shifted_blocks(x, self.origin[first:-1]):
+            part = np.empty((width, len(shifted)))
+            part[:first], part[first:] = 1, shifted.T
+            yield rows, part
 
     def require_full_rank(self) -> None:
         """Raise an error that names the columns which depend on each other."""

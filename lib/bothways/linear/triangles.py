@@ -1,6 +1,6 @@
 """Triangular factors of tall matrices, which are read a block of rows at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -19,6 +19,25 @@ def blocks(count: int, width: int) -> Iterable[slice]:
     if 0 < count <= size:
         return [slice(0, count)]
     return on_one_thread([slice(i, min(i + size, count)) for i in range(0, count, size)])
+
+
+def shifted_blocks(x: Array, origin: Array) -> Iterator[tuple[slice, Array]]:
+    """Yield x - origin, a block of rows at a time."""
+    level = origin[None]
+    for rows in blocks(len(x), len(origin) + 2):
+        block = x[rows]
+        if rows.start and len(level) == 1:  # arrays of one shape are quicker to subtract
+            level = np.full_like(block, origin, dtype=float)
+        yield rows, block - level[: len(block)]
+
+
+def with_room(count: int, width: int, room: bool) -> tuple[Array, Array]:
+    """Return a part for `stacked_triangle`, and the columns of it that a block should fill."""
+    if not room:
+        return (whole := np.empty((width, count))), whole
+    whole = np.empty((width, width + count))
+    whole[:, :width] = 0
+    return whole, whole[:, width:]
 
 
 def triangle_of(rows: Array) -> Array:
@@ -49,12 +68,14 @@ def inverse_of(triangle: Array) -> Array:
 def stacked_triangle(parts: Iterable[Array]) -> Array:
     """Return `triangle_of` all the rows, by factorising each block beneath the triangle so far.
 
-    Each part is a block's transpose, and may be overwritten.
+    Each part is a block's transpose, and is overwritten. All but the first begin `with_room` for
+    that triangle.
     """
     parts = iter(parts)
     triangle = triangle_of(next(parts).T)
     for part in parts:
-        triangle = triangle_of(np.concatenate([triangle.T, part], axis=1).T)
+        part[:, : len(part)] = triangle.T
+        triangle = triangle_of(part.T)
     return triangle
 
 

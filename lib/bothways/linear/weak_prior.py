@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from bothways import inputs
 from bothways.arrays import Array, Real
 from bothways.distributions import Distribution, Flat, MultivariateNormal, Normal
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.linear.problem import Penalty, Problem
 from bothways.linear.restriction import Restriction
 from bothways.linear.spread import Spread

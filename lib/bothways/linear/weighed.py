@@ -1,7 +1,6 @@
 """A generalised linear model's Bayesian side."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from bothways.analyses.scalar import Named
 from bothways.arrays import Array
 from bothways.distributions import Distribution, Draws, Normal
 from bothways.errors import ImproperError, InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.linear.generalised import Scored
 from bothways.linear.integration import Integrand
 from bothways.linear.quasi import Quasi

@@ -1,7 +1,6 @@
 """Set the two analyses of grouped data side by side."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from bothways import inputs
 from bothways.analyses.scalar import Named, plural
 from bothways.distributions import Cauchy, Distribution, HalfT
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.likelihood.weighting import log_average, require_within, weighted
 from bothways.multilevel.evidence import log_likelihood_of_mean
 from bothways.multilevel.groups import Groups

@@ -1,13 +1,13 @@
 """Allow for not knowing the ratio of variances, by averaging over several values of it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from bothways.arrays import Array
 from bothways.distributions import InverseGamma, Mixture, Transformed
+from bothways.lazy import cached_property
 from bothways.multilevel.blend import blend
 from bothways.multilevel.groups import Groups, Pooled
 

@@ -6,13 +6,13 @@ observation is known, sigma is 1 and n_j is the sum of 1 / sd^2, so the same for
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from bothways.arrays import Array, Real
 from bothways.errors import NoAnswerError
+from bothways.lazy import cached_property
 
 MOST_TERMS = 2**15  # worked on at once: few enough to stay in the processor's cache
 

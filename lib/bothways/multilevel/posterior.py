@@ -4,7 +4,6 @@ Given r, and the prior 1 / sigma for (mu, sigma), everything else is normal-gamm
 is therefore an average of closed forms over the posterior of r, and no Markov chain is needed.
 """
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from bothways.distributions import (
     Uniform,
 )
 from bothways.errors import InputError
+from bothways.lazy import cached_property
 from bothways.likelihood.weighting import weighted
 from bothways.multilevel.averaging import Averaged
 from bothways.multilevel.groups import MOST_TERMS, Groups

@@ -1,7 +1,6 @@
 """The frequentist analysis of grouped data: restricted maximum likelihood, and pivots."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from bothways.distributions import (
     Uniform,
 )
 from bothways.errors import NoAnswerError
+from bothways.lazy import cached_property
 from bothways.multilevel.averaging import Averaged, root_of
 from bothways.multilevel.groups import Groups, Pooled
 from bothways.numerics.roots import solve

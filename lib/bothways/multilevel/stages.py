@@ -6,7 +6,6 @@ the stages make one least-squares problem in all the betas together.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +15,7 @@ from bothways.arrays import Array, frozen
 from bothways.distributions import NormalGamma
 from bothways.errors import ImproperError, InputError, NoAnswerError
 from bothways.inputs.numbers import as_floats
+from bothways.lazy import cached_property
 from bothways.linear.belief import Coefficients
 from bothways.priors import normal_update
 from bothways.results import (

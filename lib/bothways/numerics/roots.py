@@ -2,12 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from math import nan
 
 import numpy as np
 import scipy
 
 from bothways.arrays import Array, Mask, Real, anywhere, where
 from bothways.errors import ConvergenceError
+
+Point = tuple[float, float]
 
 _HUGE = 1e100  # stands in for infinity, which would spoil the solvers' interpolation
 
@@ -46,6 +49,29 @@ def secant(f: Callable[[Real], Real], start: Real) -> Real:
         before, y = y, f(x)
         slope = (y - before) / step
     return where(moving | ~(abs(y) < 1e-7), np.nan, x)
+
+
+def refine(
+    f: Callable[[float], float], one: Point, other: Point, tolerance: float = 1e-300
+) -> float:
+    """Find the root of a rising function of about unit size, between two points (x, f(x)).
+
+    Secant steps suit a nearly straight function. If they stray or stall, `solve` takes over.
+
+    >>> round(refine(lambda x: x * x - 2, (1, -1), (2, 2)), 12)
+    1.414213562373
+    """
+    (before, was), (x, y) = one, other
+    low, high = (before, x) if before < x else (x, before)
+    for _ in range(8):
+        guess = x - y * (x - before) / (y - was) if y != was else nan
+        if abs(y) < 1e-8 and abs(was) < 1e-3 and low <= guess <= high:
+            return guess  # its error is about the product of the last two
+        if not low < guess < high:
+            break
+        before, was, x, y = x, y, guess, float(f(guess))
+        low, high = (x, high) if y < 0 else (low, x)
+    return float(solve(lambda x: f(float(x)), low, high, tolerance=tolerance))
 
 
 def from_first(test: Callable[[float], bool], values: Array, guess: float) -> Mask:

@@ -5,7 +5,7 @@ ones. The data enter only through a least-squares `Summary`, and the arithmetic 
 from its estimate, so nothing depends on the origin of y.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -15,8 +15,7 @@ from bothways.distributions import MultivariateStudentT, NormalGamma, StudentT
 from bothways.errors import InputError
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(NamedTuple):
     """All that n observations say: a least-squares estimate, R with R'R = X'X, and the RSS."""
 
     n: int
@@ -43,7 +42,7 @@ class Summary:
                 f"{name} varies by {np.abs(x - first - shift).max():.3g}, whose square is beyond "
                 "the range of floating point. Change its units."
             )
-        return cls(n, np.array(first + shift, ndmin=1), np.array(n**0.5, ndmin=2), squares)
+        return cls(n, np.array([first + shift]), np.array(n**0.5, ndmin=2), squares)
 
     def squares_about(self, theta: Real) -> float:
         """Return the sum of squared errors if the parameter is `theta`."""

@@ -1,11 +1,11 @@
 """The two schools' answers, side by side."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bothways.arrays import Real, Seed
 from bothways.display import Scene, Table
 from bothways.display.shown import Shown
+from bothways.lazy import cached_property
 from bothways.results import picture, tabulate
 from bothways.results.analysis import Analysis
 from bothways.results.behaviour import Behaviour, behaviour_of

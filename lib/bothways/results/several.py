@@ -1,11 +1,11 @@
 """Each school's answer about several named quantities, with one test of them all."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bothways import inputs
 from bothways.distributions import Region
+from bothways.lazy import cached_property
 from bothways.results.settings import Settings
 from bothways.results.sides import Evidence, Fixed, Tested, Weighed, answer
 from bothways.testing.hypothesis import Test

@@ -1,7 +1,6 @@
 """Each school's answer about one quantity. Numbers are computed when first asked for."""
 
 from collections.abc import Callable
-from functools import cached_property
 from math import inf
 from typing import Any, NoReturn
 
@@ -10,6 +9,7 @@ import numpy as np
 from bothways.arrays import Array, Real
 from bothways.distributions import Contrast, Distribution, Region
 from bothways.errors import NoAnswerError
+from bothways.lazy import cached_property
 from bothways.results.settings import Settings
 from bothways.testing.bayes_factors import sides
 from bothways.testing.hypothesis import Test

@@ -1,7 +1,6 @@
 """The bootstrap: recompute a statistic on samples drawn from an estimate of the population."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from bothways.arrays import Array, Real, Seed
 from bothways.display.progress import progress_bar
 from bothways.distributions import Law, Region
 from bothways.errors import InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.likelihood import Likelihood
 from bothways.simulation.jackknife import left_out
 from bothways.simulation.rows import RandomRows

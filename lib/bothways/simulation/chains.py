@@ -1,7 +1,6 @@
 """The output of Markov chains, with the checks on whether they have converged."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from bothways.arrays import Array, Real
 from bothways.display import Line, Panel, Scene
 from bothways.display.progress import progress_bar
 from bothways.errors import InputError
+from bothways.lazy import cached_property
 from bothways.likelihood.parameters import Parameters
 from bothways.simulation import diagnostics
 from bothways.simulation.diagnostics import LEAST_ESS, MOST_RHAT

@@ -1,7 +1,6 @@
 """Distributions to draw from in place of the one that is wanted."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from bothways.arrays import Array, Function, Real
 from bothways.distributions import Distribution
 from bothways.errors import InputError
 from bothways.fits.functions import elementwise
+from bothways.lazy import cached_property
 from bothways.numerics.modes import Mode
 from bothways.numerics.special import log_sum_exp
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from bothways.arrays import Array
 from bothways.display.progress import progress_bar
 from bothways.distributions import Distribution, Law
 from bothways.errors import InputError
+from bothways.lazy import cached_property
 from bothways.likelihood.joint_prior import arguments_of
 from bothways.likelihood.target import Target
 from bothways.simulation import kernels

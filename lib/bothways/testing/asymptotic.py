@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from bothways.arrays import Array, Seed
 from bothways.display.progress import progress_bar
 from bothways.distributions import Region
 from bothways.errors import ConvergenceError, InputError, NoAnswerError
+from bothways.lazy import cached_property
 from bothways.likelihood import Likelihood
 from bothways.likelihood.nuisance import Profile
 from bothways.likelihood.parameters import Parameters

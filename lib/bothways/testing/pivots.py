@@ -4,21 +4,19 @@ The interval is the set of null values that the test does not reject.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from math import inf
+from math import copysign, exp, inf
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from bothways.arrays import Array, Real
 from bothways.distributions import Distribution, Region
-from bothways.numerics.bounds import Bounds
-from bothways.numerics.roots import from_first, solve
+from bothways.numerics.roots import from_first, refine
 from bothways.testing.hypothesis import Hypothesis
 
-# Ever longer strides down and up, on the scale without bounds.
-_STRIDES = np.outer([-1, 1], 2.0 ** np.arange(1, 40) + 0.5)
+_STRIDES = [2**k + 0.5 for k in range(1, 40)]
 
 
 class Pivot(ABC):
@@ -98,15 +96,9 @@ class Signed(Pivot):
 
     def limits(self, below: float, above: float) -> tuple[float, float]:
         """Return where z reaches each normal quantile, or the bound if it never does."""
-        box = Bounds(*np.array(self.bounds)[:, None])
-        origin = box.to_free(np.array([self.centre]))
-        stride = min(self.step / float(np.exp(box.log_slopes(origin)[0])), 1e300)
-        stride = stride if self.bounds == (-inf, inf) else min(stride, 1)
-        with np.errstate(over="ignore"):
-            down, up = box.from_free(origin + stride * _STRIDES[..., None])[..., 0].tolist()
         start = self.z(self.centre)
-        low = self._where(-float(ndtri(below)), start, down, up) if below else self.bounds[0]
-        return low, self._where(float(ndtri(above)), start, down, up) if above else self.bounds[1]
+        low = self._where(-float(ndtri(below)), start) if below else self.bounds[0]
+        return low, self._where(float(ndtri(above)), start) if above else self.bounds[1]
 
     def covers(self, values: Array, level: float, hypothesis: Hypothesis) -> Real:
         """Say whether the interval holds each value, by testing the few nearest to its limits."""
@@ -123,24 +115,32 @@ class Signed(Pivot):
         below, above = ndtri(hypothesis.tails(level)).tolist()
         return past(-below) & ~past(above)
 
-    def _where(self, target: float, start: float, down: list[float], up: list[float]) -> float:
+    def _where(self, target: float, start: float) -> float:
         """Stride outwards from the centre, where z is `start`, until z has passed the target."""
-        sign = 1 if start > target else -1
-        last, known = self.centre, {self.centre: start}  # each value can cost a search of its own
+        upwards, inner = start > target, (self.centre, target - start)
+        for value in self._strides(upwards):
+            outer = value, target - self.z(value)
+            if outer[1] >= 0 if upwards else outer[1] <= 0:
+                tolerance = 1e-11 * min(self.step, abs(value - inner[0]), abs(value) or 1)
+                return refine(lambda x: target - self.z(x), inner, outer, tolerance)
+            inner = outer
+        return self.bounds[upwards]
 
-        def gap(value: float) -> float:
-            return target - (known[value] if value in known else self.z(float(value)))
-
-        for value in up if sign > 0 else down:
+    def _strides(self, upwards: bool) -> Iterator[float]:
+        """Yield values ever further out. Distances to bounds are multiplied, not added to."""
+        behind, ahead = self.bounds if upwards else self.bounds[::-1]
+        for length in _STRIDES:
+            if abs(ahead) < inf:
+                room = self.centre - ahead
+                value = ahead + room * exp(-length * min(self.step / abs(room), 1))
+            elif abs(behind) < inf:
+                room = self.centre - behind
+                value = behind + room * exp(min(length * min(self.step / abs(room), 1), 700))
+            else:
+                value = self.centre + copysign(length * self.step, ahead)
             if not self.bounds[0] + 1e-200 < value < min(self.bounds[1], 1e200):
-                break
-            known[value] = self.z(value)
-            if sign * gap(value) >= 0:
-                low, high = sorted([last, value])
-                tolerance = 1e-11 * min(self.step, high - low, abs(value) or 1)
-                return float(solve(gap, low, high, tolerance=tolerance))
-            last = value
-        return self.bounds[sign > 0]
+                return
+            yield value
 
 
 def normal_pvalues(z: float) -> tuple[float, float]:

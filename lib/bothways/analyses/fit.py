@@ -21,6 +21,7 @@ from bothways.distributions import Law, Normal, compound
 from bothways.errors import InputError, NoAnswerError
 from bothways.lazy import cached_property
 from bothways.likelihood import Likelihood
+from bothways.likelihood.interpolated import interpolated
 from bothways.prediction import pivotal_predictive
 from bothways.priors.reference import reference_prior, require_spread
 from bothways.results import (
@@ -139,6 +140,7 @@ class Fitted(Analysis):
     def under(self, **changes: Any) -> Self:
         """Return the same analysis with other settings. A test prior leaves the posterior alone."""
         other = super().under(**changes)
+        other.quick = self.quick
         if set(changes) == {"test_prior"}:
             with suppress(NoAnswerError):
                 other.posterior = self.posterior
@@ -156,7 +158,7 @@ class Fitted(Analysis):
                 float(best[i]),
                 method,
                 lambda: standard_errors(data)[i],
-                lambda: pivot_of(data, name, self.kind),
+                lambda: pivot_of(self.quick, name, self.kind),
                 self.test,
             )
 
@@ -181,11 +183,16 @@ class Fitted(Analysis):
         return parts, "; ".join(filter(None, [name_of(given or {}), added]))
 
     @cached_property
+    def quick(self) -> Likelihood:
+        """The same likelihood, for work that needs many of its values."""
+        return interpolated(self.data)
+
+    @cached_property
     def posterior(self) -> Any:
         """The joint posterior."""
         if self.settings.prior is None or isinstance(self.settings.prior, str):
             require_spread(self.data)
-        return posterior_of(self.data.with_prior(self.prior[0]), self.seed)
+        return posterior_of(self.quick.with_prior(self.prior[0]), self.seed)
 
     def bayesian(self) -> Any:
         """Return the posterior, its marginals' summaries and the Bayes factor."""
@@ -208,7 +215,7 @@ class Fitted(Analysis):
     def log_bf10(self) -> float:
         """Return the log Bayes factor. The other parameters have one prior under H0 and H1."""
         tested = self.test_prior_in_force()
-        return log_bayes_factor(self.data, self.settings, tested, self.seed)
+        return log_bayes_factor(self.quick, self.settings, tested, self.seed)
 
     def rival_priors(self) -> dict[str, Any]:
         """Return priors for each parameter, on its free scale, each worth a quarter of the data."""
@@ -275,7 +282,7 @@ class Fitted(Analysis):
         posterior = self.posterior
         if isinstance(posterior, Marginals):
             nodes = 41 if len(self.data.names) == 2 else 15
-            grid = gauss_hermite(self.data.with_prior(self.prior[0]), nodes=nodes, check=False)
+            grid = gauss_hermite(self.quick.with_prior(self.prior[0]), nodes=nodes, check=False)
             if abs(grid.log_integral - posterior.log_integral) < 1e-3:
                 used = grid.weights > 1e-12
                 return self.data.parameters.pack((), grid.points)[used], grid.weights[used]

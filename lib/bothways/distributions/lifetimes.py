@@ -13,6 +13,7 @@ from bothways.distributions.family import Information
 from bothways.errors import InputError
 from bothways.inputs import NON_NEGATIVE, POSITIVE
 from bothways.numerics.roots import solve
+from bothways.numerics.special import times_log
 
 
 class Lifetime(Continuous):
@@ -125,7 +126,7 @@ class Weibull(Lifetime):
         return self.scale * h ** (1 / self.alpha)
 
     def _log_hazard(self, x: Real) -> Real:
-        return np.log(self.alpha / self.scale) + special.xlogy(self.alpha - 1, x / self.scale)
+        return np.log(self.alpha / self.scale) + times_log(self.alpha - 1, x / self.scale)
 
     def _mean(self) -> Real:
         return self.scale * special.gamma(1 + 1 / self.alpha)

@@ -97,7 +97,7 @@ class Chosen(Fitted):
         """The joint posterior. Where filtering is slow, weighted draws take fewer evaluations."""
         work = len(self.surface.stretch.y) * len(self.surface.layout.G) ** 2
         if self.names is not None and work > _CHEAP:
-            target = SettingsTarget.of(self.data.with_prior(self.prior[0]), None)
+            target = SettingsTarget.of(self.quick.with_prior(self.prior[0]), None)
             with suppress(ConvergenceError):
                 return weighted_sample(target, _DRAWS, None, inputs.generator(self.seed)).checked(
                     True

@@ -27,18 +27,19 @@ class SettingsLikelihood(Likelihood):
         super().__init__(model, surface.observed)
         self._surface = surface
 
-    def sum_terms(self, points: Array, used: Real = True) -> Array:
+    def _summed(self, points: Array, used: Real) -> Array:
         """Return the log-likelihood at points (m, p), which the filter has already summed."""
         if used is True and len(points):
             return self._surface.log(points)
-        return super().sum_terms(points, used)
+        return super()._summed(points, used)
 
     @cached_property
     def best_point(self) -> Array:
         """The maximum likelihood estimate. Without a clear peak, the general search takes over."""
+        size = len(self.names)
 
-        def f(u: Array) -> Array:
-            return self.at(self.from_roots(u))
+        def f(u: Array) -> Array:  # every u is within the bounds
+            return self._surface.log(self.from_roots(u).reshape(-1, size)).reshape(u.shape[:-1])
 
         # The settings may be far smaller than their scales, so the first steps are in log u.
         start = np.log(self.to_roots(self._scales))[None]
@@ -46,7 +47,7 @@ class SettingsLikelihood(Likelihood):
         (top,), (found,) = _climb(f, np.exp(logs), 50)
         if not found:
             return super().best_point
-        heights = f(top * (1 - np.eye(len(top) + 1, len(top))))
+        heights = f(top * (1 - np.eye(size + 1, size)))
         on_bounds, height = heights[:-1], heights[-1]
         top[on_bounds >= height - 1e-12 * (1 + abs(height))] = 0
         return np.asarray(frozen(self.from_roots(top)))
@@ -57,7 +58,8 @@ class SettingsLikelihood(Likelihood):
 
     def from_roots(self, u: Array) -> Array:
         """Return the settings at u."""
-        return np.where(self._discounts, 1 / (1 + u**2), self._scales * u**2)
+        square = u * u
+        return np.where(self._discounts, 1 / (1 + square), self._scales * square)
 
     def to_roots(self, points: Array) -> Array:
         """Return u at these settings."""

@@ -177,7 +177,7 @@ class Run(States):
         if noise.V is None:
             self._require_scale(totals.count > 0)
         if self._series is None:
-            totals = Totals(*[np.asarray(total).item() for total in totals])
+            totals = Totals(*np.ravel(totals).tolist())
             return float(totals.log_likelihood(noise))
         return totals.log_likelihood(noise)
 

@@ -55,13 +55,11 @@ class Surface:
         if len(self.observed) < 2 or not np.ptp(self.observed):
             raise NoAnswerError("y never changes, so it says nothing of how a model should.")
 
+    @np.errstate(all="ignore")  # a search can reach any value
     def log(self, points: Array) -> Array:
         """Return the log-likelihood at each row of `points`; -inf where the filter breaks down."""
-        parts = []
-        for batch in self._batches(np.maximum(points, self._floors)):
-            with np.errstate(all="ignore"):  # a search can reach any value
-                parts.append(NOTHING.plus(self.trace(batch)).log_likelihood(self.noise))
-        logs = np.concatenate(parts)
+        traces = map(self.trace, self._batches(np.maximum(points, self._floors)))
+        logs = np.concatenate([NOTHING.plus(each).log_likelihood(self.noise) for each in traces])
         # A discount of 0 leaves no observation a forecast, and an empty sum is no likelihood.
         logs[np.isnan(logs) | ((points < DISCOUNT.low) @ self._discounts)] = -np.inf
         return logs

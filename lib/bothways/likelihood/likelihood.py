@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 
 from bothways import inputs
-from bothways.arrays import Array, Real, Seed, frozen, plain
+from bothways.arrays import Array, Function, Real, Seed, frozen, plain
 from bothways.distributions import Density, Distribution
 from bothways.errors import ConvergenceError, InputError, NoAnswerError
 from bothways.lazy import cached_property
-from bothways.likelihood.evaluation import ShapeError, forgiving
 from bothways.likelihood.model import as_model
 from bothways.likelihood.nuisance import Profile, integrate_out
+from bothways.likelihood.terms import Terms
 from bothways.numerics.derivatives import derivatives
 from bothways.numerics.maximum import maximise
 from bothways.numerics.modes import mode_at
-
-_MOST_TERMS = 2**16  # evaluated at once, so that they stay in the processor's cache
 
 
 class Likelihood:
@@ -35,6 +33,8 @@ class Likelihood:
     >>> round(births.mle, 6), round(births.score(p=0.5), 6), round(births(0.5), 6)
     (0.833333, 8.0, 0.015625)
     """
+
+    _near_peak: Function | None = None  # set by `interpolated`, on the scale without bounds
 
     def __init__(
         self, model: Any, x: Any, *, censored: Any = None, nan_policy: inputs.NanPolicy = "raise"
@@ -227,36 +227,20 @@ class Likelihood:
 
     def sum_terms(self, points: Array, used: Real = True) -> Array:
         """Return the log-likelihood at points (m, p) inside the bounds, from the data `used`."""
-        x, censored, repeats = self._distinct if used is True else (self.x, self.censored, None)
+        if self._near_peak is None or used is not True or not len(points):
+            return self._summed(points, used)
+        logs = self._near_peak(self.parameters.box.to_free(points))
+        if (far := np.isnan(logs)).any():
+            logs[far] = self._summed(points[far], used)
+        return logs
 
-        def total(rows: Array) -> Array:
-            terms = self.model.terms(x, rows, censored)
-            if terms.shape[1] not in (1, len(x)):
-                raise ShapeError(
-                    f"The model returned {terms.shape[1]} terms for {len(x)} observations."
-                )
-            terms = terms if repeats is None else terms * repeats
-            return np.asarray(terms.sum(axis=1) if used is True else terms[:, used].sum(axis=1))
-
-        size = max(_MOST_TERMS // x.size, 1)
-        if 0 < len(points) <= size:
-            return forgiving(total, points)
-        blocks = [forgiving(total, points[i : i + size]) for i in range(0, len(points), size)]
-        return np.concatenate(blocks) if blocks else np.empty(0)
+    def _summed(self, points: Array, used: Real) -> Array:
+        terms = self._terms if used is True else Terms(self.model, self.x, self.censored)
+        return terms.total(points, used)
 
     @cached_property
-    def _distinct(self) -> tuple[Array, Real, Real]:
-        """The data, their censoring and how often each occurs, since tied terms are equal."""
-        if len(self.x) > 100 and self.model.family and not self.model.design_size:
-            marked = self.x if self.censored is None else self.x + 1j * self.censored
-            values, repeats = np.unique(marked, return_counts=True)
-            if len(values) < 0.9 * len(marked):
-                return (
-                    values.real.copy(),
-                    None if self.censored is None else values.imag > 0,
-                    repeats,
-                )
-        return self.x, self.censored, None
+    def _terms(self) -> Terms:
+        return Terms(self.model, self.x, self.censored).distinct()
 
     def slopes(self, points: Array, mixed: bool = True) -> tuple[Array, Array]:
         """Return the log-likelihood's gradients and Hessians at points (m, p); NaN if undefined."""

@@ -8,6 +8,18 @@ from bothways.arrays import Real, anywhere
 _LARGE = 1e4  # from here on, two terms of Stirling's series are exact to rounding
 
 
+def times_log(k: Real, x: Real) -> Real:
+    """Return k log x, with 0 log 0 = 0. On many values NumPy's logarithm is quicker than `xlogy`.
+
+    >>> times_log(np.array([0, 1]), np.array([0, 1]))
+    array([0., 0.])
+    """
+    if getattr(x, "size", 1) < 500 or anywhere(k == 0):
+        return xlogy(k, x)
+    with np.errstate(all="ignore"):
+        return k * np.log(x)
+
+
 def log_poisson(k: Real, mean: Real) -> Real:
     """Return log(mean^k exp(-mean) / k!) for any real k > -1.
 
@@ -16,7 +28,7 @@ def log_poisson(k: Real, mean: Real) -> Real:
     >>> round(float(log_poisson(1e14, 1e14)), 9)
     -17.037034184
     """
-    direct = xlogy(k, mean) - mean - gammaln(k + 1)
+    direct = times_log(k, mean) - mean - gammaln(k + 1)
     if not anywhere(k > _LARGE):
         return direct
     with np.errstate(all="ignore"):
@@ -29,7 +41,8 @@ def log_beta_density(x: Real, a: Real, b: Real) -> Real:
     """Return log(x^(a-1) (1-x)^(b-1) / B(a, b)), written with Poisson terms if a + b is large."""
     total = a + b
     if not anywhere(total > _LARGE):
-        return xlogy(a - 1, x) + xlog1py(b - 1, -x) + (gammaln(total) - gammaln(a) - gammaln(b))
+        constant = gammaln(total) - gammaln(a) - gammaln(b)
+        return times_log(a - 1, x) + xlog1py(b - 1, -x) + constant
     return (
         log_poisson(a - 1, total * x)
         + log_poisson(b - 1, total * (1 - x))

@@ -18,7 +18,8 @@ def principal_axes(gradient: Array, hessian: Array) -> tuple[Array, Array, Array
     curvature = np.where(usable[:, None, None], -hessian, np.eye(hessian.shape[1]))
     scale = np.sqrt(np.abs(np.diagonal(curvature, axis1=1, axis2=2)))
     scale = np.where(scale > 0, scale, np.abs(gradient) + 1e-100)
-    values, vectors = np.linalg.eigh(np.nan_to_num(curvature / scale[:, None] / scale[..., None]))
+    scaled = curvature / scale[:, None] / scale[..., None]
+    values, vectors = np.linalg.eigh(scaled if np.isfinite(scaled).all() else np.nan_to_num(scaled))
     axes = vectors / scale[..., None] / np.sqrt(np.maximum(np.abs(values), 1e-10))[:, None]
     return axes, np.where(usable[:, None], values, np.nan), scale
 

@@ -46,13 +46,16 @@ def add_up(y: Array, f: Array, Q: Array, sums: Array, running: Array) -> None:
     long series' likelihood is too rough to integrate. `running`, unless it is empty, gets the sums
     at every time.
     """
+    last, its_log = 1.0, 0.0  # Q_t usually settles, and logarithms are slow
     for t in range(len(y)):
         for s in range(y.shape[1]):
             if not isnan(y[t, s]) and Q[t, s] != inf:
                 error = y[t, s] - f[t, s]
+                if Q[t, s] != last:
+                    last, its_log = Q[t, s], log(Q[t, s])
                 sums[0, s] += 1
                 for row in range(1, 3):
-                    term = error * error / Q[t, s] if row == 1 else log(Q[t, s])
+                    term = error * error / Q[t, s] if row == 1 else its_log
                     term, before = term + sums[row + 2, s], sums[row, s]
                     sums[row, s] = after = before + term
                     sums[row + 2, s] = term - (after - before) if abs(after) < inf else 0.0

@@ -2,40 +2,45 @@
 
 PYTHON ?= python3
 UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
-RUN := $(UV) run --locked
+RUN := $(UV) run --no-sync
 
-.PHONY: book pdf test lint lab exercises references bench clean
+.PHONY: install book pdf test lint lab exercises references bench clean
 
-book: | $(UV)  ## Run every page and build _build/html; a warning is an error
+book: install  ## Run every page and build _build/html; a warning is an error
 	$(RUN) python -m compileall -q lib
+	$(RUN) python -m bothways.dynamic.warming
 	$(RUN) jupyter-book build . --warningiserror
 
 pdf: book  ## Print the book to _build/bothways.pdf; needs chromium
 	$(RUN) python -m bothways.publishing.pdf _build/html/book/index.html _build/bothways.pdf
 
-test: lint book  ## Everything that CI checks
+test: install  ## Everything that CI checks
+	$(MAKE) --jobs 2 --old-file install lint book
 	$(RUN) pytest --numprocesses 2 --dist loadfile
 
-lint: | $(UV)
+lint: install
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
 
-lab: | $(UV)  ## Open the pages as notebooks
+lab: install  ## Open the pages as notebooks
 	$(RUN) jupyter lab --LabApp.app_settings_dir=binder/settings
 
-exercises: | $(UV)  ## Regenerate exercises/ from solutions/
+exercises: install  ## Regenerate exercises/ from solutions/
 	$(RUN) python -m bothways.course
 
-references: | $(UV)  ## Refresh the outputs that pages are tested against; PAGES= picks some
+references: install  ## Refresh the outputs that pages are tested against; PAGES= picks some
 	$(RUN) python -m tests.notebooks.refresh $(PAGES)
 
 bench: book  ## Time the explorers, and the library beside its peers
 	$(RUN) python -m benchmarks.explorers
 	$(RUN) python -m benchmarks.interfaces
 	# PreliZ does not import under matplotlib 3.11.
-	$(RUN) --isolated --group peers --with "matplotlib<3.11" --with pybats --with nbdev python -W ignore -m benchmarks
+	$(UV) run --locked --isolated --group peers --with "matplotlib<3.11" --with pybats --with nbdev python -W ignore -m benchmarks
+
+install: | $(UV)
+	$(UV) sync --locked
 
 clean:
 	rm -rf _build

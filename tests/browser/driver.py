@@ -28,7 +28,8 @@ class Tab:
     def __init__(self, browser, *, width=1280, dark=False, server=None):
         self.page = browser.new_page()
         self.page.set_viewport_size({"width": width, "height": 900})
-        self.page.emulate_media(color_scheme="dark" if dark else "light")
+        # Smooth scrolling would make every click wait.
+        self.page.emulate_media(color_scheme="dark" if dark else "light", reduced_motion="reduce")
         self.problems = []
 
         def outside(url):

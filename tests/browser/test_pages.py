@@ -102,8 +102,7 @@ def check_exercises(source, values, page):
     assert marks.evaluate_all("marks => marks.map(mark => mark.dataset.outcome)") == outcomes
     if source.parent.name == "solutions":
         assert page.locator(".bw-marks:visible").count() == 0
-    for summary in page.locator(".bw-fold > summary").all():
-        summary.click()
+    page.locator(".bw-fold > summary").evaluate_all("each => each.forEach(one => one.click())")
     assert page.locator(".bw-marks:visible").count() == len(verdicts)
 
 

@@ -16,8 +16,32 @@ from tests.notebooks.pages import FOLDERS, as_outputs, code_cells, read_referenc
 
 nbval.kernel.KernelManager = lambda **options: KernelManager(**options, **private_sockets())
 
+KERNEL = pytest.StashKey()
+FORGET = """%reset -f
+__import__("os").chdir({folder!r})
+__import__("ipywidgets").Widget.close_all()
+(lambda module: module.current.__init__())(__import__("bothways.course.session").course.session)
+"""
+
 
 class Page(IPyNbFile):
+    """Pages take turns in one kernel, to save their imports. The build gives each a fresh one."""
+
+    def setup(self):
+        self.kernel = self.config.stash.get(KERNEL, None)
+        if self.kernel is None or not self.kernel.is_alive():
+            super().setup()
+            self.config.stash[KERNEL] = self.kernel
+            self.config.add_cleanup(super().teardown)
+        request = self.kernel.execute_cell_input(FORGET.format(folder=str(self.path.parent)))
+        reply = self.kernel.get_message("shell", timeout=60)
+        assert (reply["parent_header"]["msg_id"], reply["content"]["status"]) == (request, "ok")
+        self.kernel.await_idle(request, timeout=60)
+
+    def teardown(self):
+        if self.timed_out:
+            super().teardown()
+
     def collect(self):
         self.skip_compare += ("text/html", "image/svg+xml")  # each has a text form beside it
         cells, reference = code_cells(self.path), reference_of(self.path, self.config.rootpath)

@@ -35,6 +35,15 @@ def test_a_changed_number_fails_wherever_it_is_shown(pytester, run):
     run().assert_outcomes(passed=1, failed=4)
 
 
+def test_a_page_sees_nothing_of_the_one_before(pytester, run):
+    first = write_page(pytester.path, "x = 1")
+    second = first.with_name("later.md")
+    second.write_text(first.read_text().replace("x = 1", "'x' in globals()"))
+    for page in first, second:
+        refresh(page, pytester.path)
+    run().assert_outcomes(passed=2)
+
+
 def test_a_page_without_a_current_reference_fails(pytester, run):
     page = write_page(pytester.path, "1")
     run().stdout.fnmatch_lines(["*has no reference*", "*1 failed*"])

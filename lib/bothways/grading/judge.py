@@ -36,9 +36,7 @@ _POPULAR = {
 }
 # Numba cannot use its cache in the sandbox, and compiling could take most of a cell's time.
 _DYNAMIC = r"\b(?:DLM|Trend|Seasonal|Regression)\("
-_COMPILE = """(lambda run: (run.loglik, run.smooth().cov, run.forecast(2).table()))(
-    __import__("bothways").Trend(V=1, W=1).filter([1, 2, 4])
-)"""
+_COMPILE = "__import__('bothways.dynamic.warming').dynamic.warming.warm_up()"
 
 
 def grade(

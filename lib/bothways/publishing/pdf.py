@@ -18,7 +18,8 @@ from bothways.publishing import joining
 from bothways.publishing.assets import static
 from bothways.publishing.joining import Page
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+_BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser"  # the first is the lightest
+CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
 DRAWN = "!document.querySelector('.bw[data-packed]:not([data-ready])')"
 
 

@@ -54,6 +54,14 @@ def extremes(values: Array) -> tuple[float, float]:
     return values.min().item(), values.max().item()
 
 
+def sum_of_squares(values: Array) -> float:
+    """Return x'x for a column, which may be overwritten."""
+    if len(values) < 1000:
+        return float(values.dot(values))
+    # On a long column `dot` would wait for threads, and would round more.
+    return float(np.add.reduce(np.square(values, out=values)))
+
+
 def where(flags: Any, yes: Real, no: Real) -> Real:
     """Do the job of `numpy.where`, without its overhead on single numbers."""
     if isinstance(flags, np.bool_) and isinstance(yes, float) and isinstance(no, float):

@@ -110,7 +110,7 @@ def _compare(
 ) -> Comparison:
     inputs.choice(statistic, "statistic", STATISTICS)
     repeats = inputs.whole(simulate, "simulate", 0, 1e7)
-    seed = int(inputs.generator(rng).integers(2**63)) if repeats or rng is not None else None
+    seed = inputs.seed(rng) if repeats or rng is not None else None
     return Comparison(Cells(settings, counts, names, statistic, repeats, seed).checked())
 
 

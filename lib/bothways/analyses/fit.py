@@ -82,7 +82,7 @@ def fit(
     null = None if null is None else read_null(null, likelihood.parameters)
     prior = likelihood.model.prior_as_given if prior is None else prior
     settings = Settings.read(level, interval, null, alternative, prior, test_prior)
-    seed = int(inputs.generator(rng).integers(2**63))
+    seed = inputs.seed(rng)
     return Comparison(Fitted(settings, likelihood, test, seed).checked())
 
 

@@ -41,7 +41,7 @@ def score_interval(model: Any, x: Any = None, *, level: float = 0.95, rng: Seed 
     if len(likelihood.names) > 1:
         raise InputError(f"score_interval needs one parameter, not {likelihood.names}.")
     box, best = likelihood.parameters.box, likelihood.best_point[0]
-    z, seed = Normal(mean=0, sd=1).interval(level).high, int(inputs.generator(rng).integers(2**63))
+    z, seed = Normal(mean=0, sd=1).interval(level).high, inputs.seed(rng)
 
     def excess(theta: Real) -> Real:
         points = np.reshape(theta, (-1, 1))

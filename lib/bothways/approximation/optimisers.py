@@ -67,7 +67,7 @@ def scoring(
     array([50.,  3.])
     """
     inputs.switches(posterior=posterior, safeguard=safeguard, check=check)
-    problem = Problem.of(model, x, posterior, int(inputs.generator(rng).integers(2**63)))
+    problem = Problem.of(model, x, posterior, inputs.seed(rng))
     return problem.solve("Fisher scoring", start, safeguard, most_steps).checked(check)
 
 
@@ -81,7 +81,7 @@ def one_step(
     -0.2667
     """
     inputs.choice(information, "information", ("expected", "observed"))
-    seed = int(inputs.generator(rng).integers(2**63)) if information == "expected" else None
+    seed = inputs.seed(rng) if information == "expected" else None
     problem = Problem.of(model, x, False, seed)
     first = problem.first_point(start)
     score, curvature = problem.slopes(first)

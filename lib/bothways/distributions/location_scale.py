@@ -13,6 +13,7 @@ from bothways.distributions.family import Information
 from bothways.distributions.region import Region
 from bothways.errors import InputError
 from bothways.inputs import POSITIVE, REAL
+from bothways.numerics.special import t_quantile
 
 
 class Symmetric(Continuous):
@@ -162,7 +163,7 @@ class StudentT(Symmetric):
         return special.stdtr(self.df, z)
 
     def _standard_ppf(self, q: Real) -> Real:
-        return np.copysign(special.stdtrit(self.df, q), q - 0.5)  # it can be +inf in both tails
+        return t_quantile(self.df, q)
 
     def _mean(self) -> Real:
         return where(self.df > 1, self.location, np.nan)

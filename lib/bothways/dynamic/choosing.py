@@ -46,7 +46,7 @@ def analysis(surface: Surface, settings: Settings, rng: Seed) -> "Chosen":
         {name: law.support() for name, law in priors.items()},
         start=start,
     )
-    seed = int(inputs.generator(rng).integers(2**63))
+    seed = inputs.seed(rng)
     likelihood = SettingsLikelihood(model, surface)
     chosen = Chosen(settings, likelihood, "likelihood-ratio", seed, surface).checked()
     inputs.instance(chosen.settings.prior or {}, "prior", dict, "a dict of distributions, by name")

@@ -84,5 +84,6 @@ class Surface:
 
     def _filtered(self, stretch: Stretch, points: Array, start: Start) -> Trace:
         values: Mapping[str, Any] = dict(zip(self.names, points.T, strict=True))
-        copies = stretch._replace(y=stretch.y.repeat(len(points), axis=1))
-        return copies.filtered(self.layout.system(values), start, values.get("V", self.noise.V))[1]
+        if len(points) > 1:
+            stretch = stretch._replace(y=stretch.y.repeat(len(points), axis=1))
+        return stretch.filtered(self.layout.system(values), start, values.get("V", self.noise.V))[1]

@@ -9,11 +9,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from bothways.arrays import Array, Real
+from bothways.arrays import Array, Real, anywhere
 from bothways.errors import InputError
 from bothways.inputs.domains import NON_NEGATIVE, REAL, Domain
-
-_ONE = Domain("1, but for rounding", 1 - 1e-6, 1 + 1e-6)
 
 
 def numbers(value: Any, name: str, domain: Domain = REAL) -> Real:
@@ -52,13 +50,13 @@ def vector(value: Any, name: str, domain: Domain = REAL) -> Array:
 def probabilities(value: Any, name: str) -> Array:
     """Return probabilities that add up to 1 along the last axis."""
     values = np.atleast_1d(numbers(value, name, NON_NEGATIVE))
-    totals = np.add.reduce(values, -1, keepdims=True)
-    if not _ONE.holds_all(totals):
+    totals = np.add.reduce(values, -1)
+    if anywhere(wrong := abs(totals - 1) > 1e-6):
         raise InputError(
-            f"{name} add up to {totals[~_ONE.holds(totals)][0]:.8g}, but they must add up to 1. "
+            f"{name} add up to {np.extract(wrong, totals)[0]:.8g}, but they must add up to 1. "
             "If they are relative weights, divide them by their sum."
         )
-    return values / totals
+    return values / totals[..., None]
 
 
 def require(values: Array, name: str, domain: Domain, skip: Real = False) -> None:

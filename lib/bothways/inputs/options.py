@@ -1,5 +1,6 @@
 """Check the arguments that are not data: levels, choices, bounds, functions and seeds."""
 
+import secrets
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from inspect import signature
@@ -144,6 +145,11 @@ def generator(rng: Seed) -> np.random.Generator:
         raise InputError(
             f"rng is {shown(rng)}, but it must be a whole number from 0 up or a NumPy Generator."
         ) from None
+
+
+def seed(rng: Seed) -> int:
+    """Return a seed to keep, so that work done later gives the same draws each time."""
+    return secrets.randbits(63) if rng is None else int(generator(rng).integers(2**63))
 
 
 def variance_or_sd(variance: Any, sd: Any, read: Callable[..., Real] = numbers) -> Real:

@@ -176,7 +176,7 @@ class Model(DataSource):
             return forgiving(chain, points, (size, size))  # type: ignore[arg-type]
         if self._sampling is None and self.support is None and self.simulator is None:
             raise self._lacks("Expected information")
-        seed = int(inputs.generator(rng).integers(2**63))  # the same draws at every point
+        seed = inputs.seed(rng)  # the same draws at every point
         found = np.full((len(points), size, size), np.nan)
         for row, point in enumerate(points):
             with suppress(NoAnswerError):

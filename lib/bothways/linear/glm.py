@@ -1,7 +1,6 @@
 """Generalised linear models, fitted both ways."""
 
 from collections.abc import Mapping
-from secrets import randbits
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -100,7 +99,7 @@ def glm(
     squares = Squares.of(layout, design.x, design.y, design.extras.get("trials"), rough=True)
     problem = Problem.of(response, design, squares)
     draws = None if draws is None else inputs.whole(draws, "draws", 1000, 2e8 / len(problem.z))
-    seed = randbits(63) if rng is None else int(inputs.generator(rng).integers(2**63))
+    seed = inputs.seed(rng)
     model = Generalised(settings, layout, squares, problem, design.labels, test, draws, seed)
     model.predictors = design.predictors()
     model.columns = {name: given for name, (given, _) in extras.items() if isinstance(given, str)}

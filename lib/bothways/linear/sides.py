@@ -1,7 +1,6 @@
 """Each school's answer about every coefficient, or every predicted row, a column at a time."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
@@ -84,16 +83,6 @@ class Columns(Several):
             else ("sd", "probability_above", "log_bf10")
         )
         return "estimate", "low", "high", *own
-
-    def _each(self, attribute: str) -> "pd.Series[float]":
-        import pandas as pd
-
-        values = np.array(self._values(attribute), dtype=float)
-        return pd.Series(values, self._index.view(), name=attribute, copy=False)
-
-    @property
-    def _index(self) -> Any:
-        return _index_of(self.names)
 
 
 class RowColumns(Columns):
@@ -228,10 +217,3 @@ class Marginals(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return f"Distributions of {len(self)} quantities, by name"
-
-
-@lru_cache(maxsize=64)
-def _index_of(names: tuple[str, ...]) -> Any:
-    import pandas as pd
-
-    return pd.Index(names)

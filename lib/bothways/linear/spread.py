@@ -4,7 +4,6 @@ With x near 1e9, the correlation of intercept and slope rounds to -1. The root s
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from bothways.distributions import ChiSquared, F, MultivariateStudentT, Normal, 
 from bothways.errors import InputError
 from bothways.lazy import cached_property
 from bothways.linear.triangles import triangle_of
+from bothways.numerics.special import t_quantile
 
 
 @dataclass
@@ -67,8 +67,9 @@ class Spread:
 
     def limits(self, tail: float) -> tuple[Array, Array]:
         """Return the ends of each entry's interval, which leaves out `tail` on each side."""
-        reach = _reach(self.df, tail) * self.scales
-        return self.centre - reach, self.centre + reach
+        z = special.ndtri(tail) if self.df is None else t_quantile(float(self.df), tail)
+        reach = z * self.scales
+        return self.centre + reach, self.centre - reach
 
     def distance(self, points: Real = 0) -> Real:
         """Return the squared distance of each point from the centre, in units of the scale."""
@@ -82,12 +83,6 @@ class Spread:
         if self.df is None:
             return float(ChiSquared(df=size).ppf(level))
         return float(size * F(df1=size, df2=self.df).ppf(level))
-
-
-@lru_cache(maxsize=64)
-def _reach(df: float | None, tail: float) -> float:
-    """Return the number of scales beyond which this much probability lies."""
-    return -float(special.ndtri(tail) if df is None else special.stdtrit(df, tail))
 
 
 class _FromRoot(MultivariateStudentT):

@@ -87,7 +87,7 @@ def _newton_step(
     step = np.einsum("mij,mj->mi", axes, slope)
     # Principal axes can mix a level direction with a steep one, so offer each coordinate too.
     axes = np.concatenate([axes, np.eye(len(scale.T)) / scale[..., None]], axis=2)
-    return step, (slope**2).sum(axis=1), np.moveaxis(axes, 2, 0), concave
+    return step, (slope**2).sum(axis=1), axes.transpose(2, 0, 1), concave
 
 
 def _line_search(f: Function, points: Array, value: Array, step: Array, active: Mask) -> Mask:

@@ -1,7 +1,9 @@
-"""Log-probabilities that keep their digits when counts run into the billions."""
+"""Special functions, in forms that are quick and keep their digits at the extremes."""
+
+from functools import lru_cache
 
 import numpy as np
-from scipy.special import gammaln, xlog1py, xlogy
+from scipy.special import gammaln, stdtrit, xlog1py, xlogy
 
 from bothways.arrays import Real, anywhere
 
@@ -53,6 +55,22 @@ def log_beta_density(x: Real, a: Real, b: Real) -> Real:
 def log_binomial(k: Real, n: Real, p: Real) -> Real:
     """Return log(C(n, k) p^k (1-p)^(n-k))."""
     return log_beta_density(p, k + 1, n - k + 1) - np.log1p(n)
+
+
+def t_quantile(df: Real, q: Real) -> Real:
+    """Return a quantile of Student's t. Single ones are kept, since repeated samples share them.
+
+    >>> round(t_quantile(9.0, 0.975), 6)
+    2.262157
+    """
+    if isinstance(df, float) and isinstance(q, float):
+        return _single_t_quantile(df, q)
+    return np.copysign(stdtrit(df, q), q - 0.5)  # stdtrit overflows to +inf in both tails
+
+
+@lru_cache(maxsize=64)
+def _single_t_quantile(df: float, q: float) -> float:
+    return float(t_quantile(np.array(df), q))
 
 
 def log_sum_exp(terms: Real) -> Real:

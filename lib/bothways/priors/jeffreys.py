@@ -25,7 +25,7 @@ def jeffreys_prior(model: Any, *, independent: bool = False, rng: Seed = None) -
     """
     inputs.switches(independent=independent)
     model = as_model(model)
-    space, seed = model.parameters, int(inputs.generator(rng).integers(2**63))
+    space, seed = model.parameters, inputs.seed(rng)
     anchor = space.box.from_free(np.zeros(len(space))) if model.start is None else model.start
     # This fails now, with the reason, if it ever will.
     model.information(**space.unpack(anchor), rng=seed)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from bothways.arrays import Array, Real
+from bothways.arrays import Array, Real, sum_of_squares
 from bothways.distributions import MultivariateStudentT, NormalGamma, StudentT
 from bothways.errors import InputError
 
@@ -36,7 +36,7 @@ class Summary(NamedTuple):
         gaps = x - first
         shift = np.add.reduce(gaps) / n
         gaps -= shift
-        squares = float(np.add.reduce(np.square(gaps, out=gaps)))  # @ would wait for threads
+        squares = sum_of_squares(gaps)
         if not squares < np.inf or (squares < 1e-290 and (x != first).any()):
             raise InputError(
                 f"{name} varies by {np.abs(x - first - shift).max():.3g}, whose square is beyond "

@@ -1,7 +1,10 @@
 """Each school's answer about several named quantities, with one test of them all."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from bothways import inputs
 from bothways.distributions import Region
@@ -53,8 +56,15 @@ class Several(Fixed):
     def _each(self, attribute: str) -> "pd.Series[float]":
         import pandas as pd
 
-        values = [getattr(self._one(name), attribute) for name in self.names]
-        return pd.Series(values, index=self.names, name=attribute, dtype=float)
+        values = np.array(self._values(attribute), dtype=float)
+        return pd.Series(values, self._index.view(), name=attribute, copy=False)
+
+    def _values(self, attribute: str) -> Any:
+        return [getattr(self._one(name), attribute) for name in self.names]
+
+    @property
+    def _index(self) -> Any:
+        return _index_of(self.names)
 
 
 class FrequentistSet(Several, Tested):
@@ -72,7 +82,7 @@ class FrequentistSet(Several, Tested):
         **more: Any,
     ) -> None:
         self._list(names, one)
-        self._hold(settings=settings, method=method, _find_test=test, **more)
+        vars(self).update(more, settings=settings, method=method, _find_test=test)
 
     @property
     def se(self) -> "pd.Series[float]":
@@ -104,3 +114,10 @@ class BayesianSet(Several, Weighed):
     def sd(self) -> "pd.Series[float]":
         """Each quantity's posterior standard deviation."""
         return self._each("sd")
+
+
+@lru_cache(maxsize=64)
+def _index_of(names: tuple[str, ...]) -> Any:
+    import pandas as pd
+
+    return pd.Index(names)

@@ -45,7 +45,7 @@ class Engine:
         """Return the mean of `measure` under each design."""
         inputs.choice(self.exact, "exact", (None, True, False))
         repeats = inputs.whole(self.repeats, "repeats", 2, MOST_RUNS // len(designs))
-        seeds = np.random.SeedSequence(int(inputs.generator(self.rng).integers(2**63)))
+        seeds = np.random.SeedSequence(inputs.seed(self.rng))
         tables = None if self.exact is False else self._tables(designs)
         if tables is not None:
             return self._enumerate(measure, tables, seeds)

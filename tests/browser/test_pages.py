@@ -10,7 +10,7 @@ import pytest
 from bothways import course
 from playwright.sync_api import expect
 
-from tests.browser.driver import SITE, built, readouts
+from tests.browser.driver import SITE, Tab, built, readouts
 from tests.notebooks.pages import ROOT, all_pages, code_cells
 
 every_page = pytest.mark.parametrize("source", all_pages(), ids=lambda p: str(p.relative_to(ROOT)))
@@ -29,11 +29,21 @@ TOO_WIDE = """() => {
         .filter(part => part.clientWidth && part.scrollWidth > part.clientWidth + 2)
         .map(part => `${part.scrollWidth} > ${part.clientWidth}: ${part.textContent.slice(0, 80)}`);
 }"""
+SLIDE = """(sliders, positions) => sliders.forEach((slider, i) => {
+    slider.value = positions[i];
+    slider.dispatchEvent(new Event("input", {bubbles: true}));
+})"""
 
 
 @pytest.fixture(autouse=True)
 def _site(browser):
     assert SITE.exists(), "Run `make book` first."
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One tab tours every page, since it keeps the scripts that it has compiled."""
+    return Tab(browser)
 
 
 def shown_by(source):
@@ -51,9 +61,12 @@ def shown_by(source):
 
 
 @every_page
-def test_page(source, new_tab, monkeypatch):
+def test_page(source, tab, monkeypatch):
     monkeypatch.chdir(source.parent)  # an exercise looks for its bank from there
-    tab, values = new_tab(), shown_by(source)
+    values = shown_by(source)
+    tab.problems.clear()
+    tab.page.goto("about:blank")  # or widening would draw the last page again
+    tab.page.set_viewport_size({"width": 1280, "height": 900})
     page = tab.open(built(source))
     assert (
         re.findall(r".{0,20}(?:\\[a-zA-Z(\[]|\$|\{eval\}|```).{0,20}", page.evaluate(PROSE)) == []
@@ -72,7 +85,8 @@ def test_page(source, new_tab, monkeypatch):
     assert page.locator(".bw path[d*='NaN']").count() == 0
 
     page.set_viewport_size({"width": 375, "height": 800})
-    page.wait_for_timeout(150)
+    for _ in range(3):  # frames, in which the plots are drawn again
+        page.evaluate("new Promise(requestAnimationFrame)")
     assert page.evaluate(TOO_WIDE) == []
     assert tab.problems == []
 
@@ -90,8 +104,7 @@ def check_explorer(explorer, element):
     rng = np.random.default_rng(0)
     for _ in range(4):
         positions = [int(rng.integers(len(slider.values))) for slider in sliders]
-        for control, position in zip(inputs, positions, strict=True):
-            control.fill(str(position))
+        element.locator("input").evaluate_all(SLIDE, positions)
         assert readouts(element) == explorer.scene_at(positions).readouts
 
 

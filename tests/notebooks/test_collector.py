@@ -24,7 +24,8 @@ def write(folder, result=2, printed=3, hidden=4, mean=0):
 def run(pytester, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     pytester.makeini("[pytest]")
-    options = "-p", "tests.notebooks.collector", "--nbval-current-env", "book"
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    options = "-p", "nbval.plugin", "-p", "tests.notebooks.collector", "--nbval-current-env", "book"
     return lambda: pytester.runpytest_subprocess(*options)
 
 

@@ -36,6 +36,7 @@ references: install  ## Refresh the outputs that pages are tested against; PAGES
 bench: book  ## Time the explorers, and the library beside its peers
 	$(RUN) python -m benchmarks.explorers
 	$(RUN) python -m benchmarks.interfaces
+	$(RUN) python -m benchmarks.checks
 	# PreliZ does not import under matplotlib 3.11.
 	$(UV) run --locked --isolated --group peers --with "matplotlib<3.11" --with pybats --with nbdev python -W ignore -m benchmarks
 

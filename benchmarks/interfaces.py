@@ -5,6 +5,7 @@ No peer does these jobs. Run: python -m benchmarks.interfaces
 
 import io
 import time
+import tracemalloc
 from collections.abc import Callable
 from typing import Any
 
@@ -24,10 +25,12 @@ ANALYSES: dict[str, Callable[[pd.DataFrame], Any]] = {
     ),
     "`independence`": lambda d: bw.independence(pd.crosstab(d["g"], d["yes"])),
     "`fit`, gamma": lambda d: bw.fit(bw.Gamma, d["time"], rng=0),
+    "`fit`, censored Weibull": lambda d: bw.fit(bw.Weibull, d["time"], censored=d["x"] > 1, rng=0),
     "`lm`": lambda d: bw.lm("y ~ x + g", d),
     "`glm`": lambda d: bw.glm("yes ~ x + g", d, rng=0),
     "`hierarchical`": lambda d: bw.hierarchical(d["y"], d["g"]),
-    "`Trend.fit`": lambda d: bw.Trend(discount="unknown").fit(d["walk"], rng=0),
+    "`Trend.fit`, a discount": lambda d: bw.Trend(discount="unknown").fit(d["walk"], rng=0),
+    "`Trend.fit`, two variances": lambda d: bw.Trend(W="unknown").fit(d["walk"], rng=0),
 }
 
 
@@ -60,12 +63,22 @@ def timed(analyse: Callable[[Any], Any], frame: pd.DataFrame, look: Callable[[An
     return duration(time.perf_counter() - start)
 
 
+def memory(analyse: Callable[[Any], Any], frame: pd.DataFrame) -> str:
+    """Return the most memory that making the table holds at once, beyond the data."""
+    tracemalloc.start()
+    table(analyse(frame))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return f"{np.ceil(peak / 1e6):.0f} MB"
+
+
 if __name__ == "__main__":
     frames = [data(n) for n in SIZES]
-    heads = [*(f"Table, n = {n:,}" for n in SIZES), "Data frame, n = 200", "Plot, n = 200"]
+    heads = [*(f"Table, n = {n:,}" for n in SIZES), "Its memory"]
+    heads += ["Data frame, n = 200", "Plot, n = 200"]
     print(f"| Analysis | {' | '.join(heads)} |\n{'|---' * (len(heads) + 1)}|")
     for name, analyse in ANALYSES.items():
         picture(analyse(frames[0]))  # imports and compilation are off the clock
-        cells = [timed(analyse, frame, table) for frame in frames]
+        cells = [timed(analyse, frame, table) for frame in frames] + [memory(analyse, frames[-1])]
         cells += [timed(analyse, frames[0], look) for look in (lambda r: r.to_frame(), picture)]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

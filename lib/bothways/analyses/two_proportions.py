@@ -1,7 +1,7 @@
 """The difference, ratio or odds ratio of two proportions."""
 
 from dataclasses import dataclass, replace
-from math import copysign, inf, sqrt
+from math import copysign, hypot, inf, sqrt
 from typing import Any, Literal
 
 from bothways import inputs
@@ -104,7 +104,10 @@ class TwoProportions(TwoCounts):
 
     def z(self, null: float) -> float:
         """Return the root of Pearson's statistic against the best proportions under H0."""
-        first, second, (p, q) = self.first, self.second, self._best_under(null)
+        first, second = self.first, self.second
+        if self.contrast == "odds ratio":
+            return _z_of_odds(first.x, first.n, second.x, second.n, null)
+        p, q = self._best_under(null)
         one, other = first.x / first.n - p, second.x / second.n - q
         return copysign(sqrt(_pearson(one, first.n, p) + _pearson(other, second.n, q)), one - other)
 
@@ -112,7 +115,7 @@ class TwoProportions(TwoCounts):
         return null == (0 if self.contrast == "difference" else 1)
 
     def _best_under(self, null: float) -> tuple[float, float]:
-        """Maximise the likelihood along the line on which the contrast is `null`."""
+        """Maximise the likelihood along the line on which the difference or ratio is `null`."""
         x, m, y, n = self.first.x, self.first.n, self.second.x, self.second.n
         if self._equal(null):
             return (x + y) / (m + n), (x + y) / (m + n)
@@ -123,15 +126,37 @@ class TwoProportions(TwoCounts):
                 return -_score(x, m, q + null) - _score(y, n, q)
 
             q = float(solve(falling, low, high, tolerance=1e-18))
-        elif self.contrast == "ratio":
+        else:
             b = null * (m + y) + x + n
             root = sqrt(max((null * (m + y) - x - n) ** 2 + 4 * null * (m - x) * (n - y), 0))
             q = 2 * (x + y) / (b + root)
-        else:
-            a, b = n * (null - 1), null * (m - x - y) + n + x + y
-            root = sqrt(max(b * b + 4 * a * (x + y), 0))
-            q = 2 * (x + y) / (b + root) if b > 0 else (root - b) / (2 * a)
         return min(max(float(KINDS[self.contrast].first(null, q)), 0), 1), min(q, 1)
+
+
+def _z_of_odds(x: float, m: float, y: float, n: float, null: float) -> float:
+    """Return z against the table with the same margins and this odds ratio.
+
+    Every cell is off by the same amount, which the smallest cell gives most accurately.
+    """
+    won, lost = x + y, m + n - x - y
+    cells = [  # each count as fitted, as seen, and the sign of its effect on the odds ratio
+        (_fitted_cell(m, n, won, 1 / null), x, 1),
+        (_fitted_cell(m, n, lost, null), m - x, -1),
+        (_fitted_cell(n, m, won, null), y, -1),
+        (_fitted_cell(n, m, lost, 1 / null), n - y, 1),
+    ]
+    fitted, seen, sign = min(cells)
+    if fitted == 0:
+        return sign * inf if seen else 0.0
+    return sign * (seen - fitted) * sqrt(sum(1 / cell[0] for cell in cells))
+
+
+def _fitted_cell(row: float, other: float, column: float, odds: float) -> float:
+    """Solve odds c (other - column + c) = (row - c) (column - c), with nothing that cancels."""
+    mixed = row * other + column * (row + other - column)
+    root = hypot(odds * (other - column), row - column, sqrt(2 * odds * mixed))
+    b = odds * (other - column) + row + column
+    return 2 * row * column / (b + root) if b > 0 else (root - b) / (2 * (odds - 1))
 
 
 def _pearson(gap: float, n: float, p: float) -> float:

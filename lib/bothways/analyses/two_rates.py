@@ -1,7 +1,7 @@
 """The ratio or difference of two rates."""
 
 from dataclasses import dataclass
-from math import sqrt
+from math import hypot, sqrt
 from typing import Any, Literal
 
 from bothways import inputs
@@ -143,11 +143,17 @@ class TwoRates(TwoCounts):
     def z(self, null: float) -> float:
         """Return the score statistic for a difference, from the best rates under H0."""
         (x, s), (y, t) = ((group.x, group.t) for group in (self.first, self.second))
-        b = x + y - null * (s + t)
-        second = (b + sqrt(max(b * b + 4 * (s + t) * y * null, 0))) / (2 * (s + t))
+        first, second = _best_rate(x, y, s + t, null), _best_rate(y, x, s + t, -null)
         gap = x / s - y / t - null
-        return gap / sqrt(max(second + null, 0) / s + second / t) if gap else 0.0
+        return gap / sqrt(first / s + second / t) if gap else 0.0
 
     def _ratio(self, a: float, b: float) -> ScaledF:
         """Return the law of G(a, first exposure) over G(b, second exposure)."""
         return ScaledF.trusted(2 * a, 2 * b, a / self.first.t / (b / self.second.t))
+
+
+def _best_rate(own: float, other: float, exposure: float, lead: float) -> float:
+    """Solve own / r + other / (r - lead) = exposure for r, with nothing that cancels."""
+    b = own + other + lead * exposure
+    root = hypot(own - other - lead * exposure, 2 * sqrt(own * other))
+    return (b + root) / (2 * exposure) if b >= 0 else 2 * own * lead / (b - root)

@@ -33,3 +33,10 @@ def test_an_empty_cell_leaves_the_interval_open_on_its_side(table):
     mirrored = bw.two_proportions(y, n, x, m, contrast="odds ratio").frequentist.interval
     assert (low, mirrored.high) == (0, np.inf)
     assert mirrored.low == pytest.approx(1 / high, rel=1e-9)
+
+
+def test_a_difference_of_rates_whose_exposures_are_far_apart():
+    # At the lower limit the first rate is best at 0, which leaves one Poisson count's score limit.
+    y, t, z = 245_056_628_176, 335_197_581_470, ndtri(0.975)
+    low = bw.two_rates(0, 0.37, y, t, contrast="difference").frequentist.interval.low
+    assert -low * t - y == pytest.approx(z * z / 2 + z * np.sqrt(y + z * z / 4), rel=1e-4)

@@ -1,4 +1,4 @@
-"""Names for array types, and how arrays are handed back to the caller."""
+"""Names for array types, and the small operations on arrays that every floor needs."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias

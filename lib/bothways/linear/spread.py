@@ -20,7 +20,7 @@ from bothways.linear.triangles import triangle_of
 from bothways.numerics.special import t_quantile
 
 
-@dataclass
+@dataclass(frozen=True)
 class Spread:
     """centre + factor @ z + root(noise) e, where (z, e) is spherical: t, or normal if df is None.
 

@@ -55,8 +55,7 @@ class Squares:
         self.triangle, self.log_weights = triangle, log_weights
         root, target = triangle[:-1, :-1], triangle[:-1, -1]
         with np.errstate(all="ignore"):
-            ones = triangle[:, : layout.constant]
-            whole = triangle + (ones if layout.constant == 1 else ones.sum(1)[:, None]) * origin
+            whole = triangle + np.add.reduce(triangle[:, : layout.constant], 1)[:, None] * origin
             self.root, self._sizes = whole[:-1, :-1], np.hypot.reduce(whole)
             self._require_range()
             self._drift = _EPSILON * min(n, _MOST_SUMMED) * np.hypot.reduce(triangle)

@@ -82,7 +82,7 @@ class FrequentistSet(Several, Tested):
         **more: Any,
     ) -> None:
         self._list(names, one)
-        vars(self).update(more, settings=settings, method=method, _find_test=test)
+        self._hold(settings=settings, method=method, _find_test=test, **more)
 
     @property
     def se(self) -> "pd.Series[float]":
